@@ -1,0 +1,88 @@
+/* global SITE_RULES, BLOCK_TAGS */
+/* exported selectorMatcher, ruleMatchers, SHADOW_STEP */
+
+/**
+ * One way of recognising comment bodies.
+ * @typedef {object} Matcher
+ * @property {(scope: Element | Document | ShadowRoot) => Element[]} find Bodies in or around `scope`, in its own tree.
+ * @property {(element: Element) => boolean} holds Whether a body that it found is still one.
+ * @property {string} [omit] Selects the parts of a body that are not its author's words.
+ */
+
+const SHADOW_STEP = " >>> ";
+
+/**
+ * @param {string} path A selector, in which `host >>> selector` steps into a shadow root.
+ * @param {string} [omit]
+ * @returns {Matcher}
+ */
+function selectorMatcher(path, omit) {
+  const [selector, ...hostSelectors] = path.split(SHADOW_STEP).reverse();
+
+  /** @param {Element} element */
+  function hostsMatch(element) {
+    let inner = element;
+    for (const hostSelector of hostSelectors) {
+      const root = inner.getRootNode();
+      if (!(root instanceof ShadowRoot) || !root.host.matches(hostSelector)) return false;
+      inner = root.host;
+    }
+    return true;
+  }
+
+  return {
+    find(scope) {
+      const around = scope instanceof Element ? scope.closest(selector) : null;
+      return [...(around ? [around] : []), ...scope.querySelectorAll(selector)].filter(hostsMatch);
+    },
+    holds: (element) => element.matches(selector) && hostsMatch(element),
+    omit,
+  };
+}
+
+const ruleMatchers = (() => {
+  /**
+   * Comments that no element wraps: each block with text between the two markers counts as a body.
+   * @param {[string, string]} markers
+   * @param {string} [omit]
+   * @returns {Matcher}
+   */
+  function markerMatcher([start, end], omit) {
+    /** @param {Element} marker */
+    function blocksAfter(marker) {
+      /** @type {Set<Element>} */
+      const blocks = new Set();
+      const walker = document.createTreeWalker(marker.getRootNode(), NodeFilter.SHOW_ELEMENT | NodeFilter.SHOW_TEXT);
+      walker.currentNode = marker;
+      for (let node = walker.nextNode(); node; node = walker.nextNode()) {
+        if (node instanceof Element && node.matches(`${start}, ${end}`)) return [...blocks];
+        if (!node.nodeValue?.trim()) continue;
+        let block = node.parentElement;
+        while (block && !BLOCK_TAGS.has(block.localName)) block = block.parentElement;
+        if (block && !block.closest("blockquote")) blocks.add(block);
+      }
+      return [];
+    }
+
+    return {
+      find: (scope) =>
+        [...scope.querySelectorAll(start)]
+          .filter((marker) => !marker.closest("h1, h2, h3, h4, h5, h6, .mw-heading"))
+          .flatMap(blocksAfter),
+      holds: () => true,
+      omit,
+    };
+  }
+
+  /**
+   * The matchers of the site's own rule, then those of every engine.
+   * @param {string} hostname
+   * @returns {Matcher[]}
+   */
+  return function ruleMatchers(hostname) {
+    return SITE_RULES.filter(({ hosts }) => hosts?.some((host) => `.${hostname}`.endsWith(`.${host}`)) ?? true).flatMap(
+      ({ bodies = [], between, omit }) =>
+        between ? [markerMatcher(between, omit)] : bodies.map((body) => selectorMatcher(body, omit)),
+    );
+  };
+})();

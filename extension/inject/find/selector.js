@@ -1,0 +1,84 @@
+/* global composedParent, SHADOW_STEP */
+/* exported signatureOf, selectorFor */
+
+const { signatureOf, selectorFor } = (() => {
+  const ROLE_ATTRIBUTES = ["data-testid", "data-role", "data-hook", "data-a-target", "itemprop", "slot", "component"];
+  /** Classes that tell one comment from the next, rather than one part of a comment from another. */
+  const STATE_CLASS =
+    /(^|[-_])(odd|even|alt|first|last|active|selected|hover|focus(ed)?|new|unread|read|open|expanded|collapsed|highlight(ed)?|hidden|online|offline)$|^(is|has|ng|depth|level|by|comment-author)-|^(by(user|postauthor)|clearfix|cf|cl|parent)$|\d{4}|[-_]\d+$|[^\w-]|^-?\d/i;
+  const MOST_MARKS = 3;
+  const MOST_LEVELS_ABOVE_ITEM = 4;
+
+  /**
+   * Simple selectors that an element would share with its counterparts in other comments.
+   * @param {Element} element
+   */
+  function marksOf(element) {
+    const marks = [];
+    for (const name of ROLE_ATTRIBUTES) {
+      const value = element.getAttribute(name);
+      if (value && /^[a-z][a-z/_ -]*$/i.test(value)) marks.push(`[${name}="${value}"]`);
+    }
+    for (const name of element.classList) if (!STATE_CLASS.test(name)) marks.push(`.${name}`);
+    const [, stem, serial] = /^([a-z][a-z_-]{2,})(\d.*)?$/i.exec(element.getAttribute("id") ?? "") ?? [];
+    if (stem) marks.push(serial ? `[id^="${stem}"]` : `#${stem}`);
+    return marks;
+  }
+
+  /**
+   * What an element has in common with its counterparts in other comments, as a key.
+   * @param {Element} element
+   */
+  function signatureOf(element) {
+    return element.localName + (marksOf(element)[0]?.replace(/\d+/g, "") ?? "");
+  }
+
+  /** @param {Element[]} elements */
+  function commonStep(elements) {
+    const [first] = elements;
+    const tag = elements.every((element) => element.localName === first.localName) ? CSS.escape(first.localName) : "*";
+    const marks = marksOf(first).filter((mark) => elements.every((element) => element.matches(mark)));
+    return { step: tag + marks.slice(0, MOST_MARKS).join(""), isMarked: marks.length > 0 };
+  }
+
+  /**
+   * Tells the elements from their look-alike siblings, where they all have the same place among them.
+   * @param {Element[]} elements
+   * @param {string} step
+   */
+  function commonPosition(elements, step) {
+    const places = elements.map((element) => {
+      const alike = [...(element.parentNode?.children ?? [])].filter((sibling) => sibling.matches(step));
+      return { child: alike.indexOf(element) + 1, "last-child": alike.length - alike.indexOf(element), of: alike.length };
+    });
+    if (places.every((place) => place.of === 1)) return "";
+    for (const side of /** @type {const} */ (["child", "last-child"])) {
+      const position = places[0][side];
+      if (places.every((place) => place[side] === position)) return `:nth-${side}(${position} of ${step})`;
+    }
+    return "";
+  }
+
+  /**
+   * A selector for the given parts of some comments, and for their counterparts in all others.
+   * @param {Element[]} parts
+   * @param {number} itemLevel How many steps above a part its whole comment is.
+   */
+  function selectorFor(parts, itemLevel) {
+    let path = "";
+    let markedSteps = 0;
+    let elements = parts;
+    for (let level = 0; ; level++) {
+      const { step, isMarked } = commonStep(elements);
+      path = step + (level < itemLevel ? commonPosition(elements, step) : "") + path;
+      if (isMarked) markedSteps++;
+      const isSpecific = markedSteps >= 2 || level >= itemLevel + MOST_LEVELS_ABOVE_ITEM;
+      const parents = elements.flatMap((element) => composedParent(element) ?? []);
+      if ((level >= itemLevel && isSpecific) || parents.length < elements.length) return path;
+      path = (elements[0].parentElement ? " > " : SHADOW_STEP) + path;
+      elements = parents;
+    }
+  }
+
+  return { signatureOf, selectorFor };
+})();

@@ -24,7 +24,7 @@ def _fold(name: str) -> str:
 
 def text_column_candidates(names: Sequence[str], wanted: str | None) -> list[str]:
     """The best matches for `wanted`, or without it for the usual names."""
-    if wanted in names:
+    if wanted is not None and wanted in names:
         return [wanted]
     for group in _USUAL_NAMES if wanted is None else [{_fold(wanted)}]:
         if found := [name for name in names if _fold(name) in group]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
-from toxlens.tables.grid import HEAD_ROWS, NumberedCells, find_header, grid_table, width
+from toxlens.tables.grid import HEAD_ROWS, NumberedCells, find_header, grid_table, is_spaced, width
 from toxlens.tables.lines import MAX_ROW_CHARS
 from toxlens.tables.table import Table, TableError
 
@@ -24,19 +24,15 @@ def delimited_table(name: str, lines: Iterator[str], column: str | None, usual_d
         delimiters, head[0] = hint[1], "\n"
     delimiter, header = _choose_delimiter(head, delimiters, column)
     if delimiter == "\t":
-        return grid_table(name, _tabbed_cells(chain(head, lines), len(header)), column)
-    spaced = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
-    return grid_table(name, _quoted_cells(chain(head, lines), delimiter, spaced), column)
+        return grid_table(name, "tsv", _tabbed_cells(chain(head, lines), len(header)), column)
+    return grid_table(name, "csv", _quoted_cells(chain(head, lines), delimiter, is_spaced(header)), column)
 
 
 def _choose_delimiter(head: list[str], delimiters: str, column: str | None) -> tuple[str, list[str]]:
     """The delimiter under which a header appears, and that header; else the one that gives the evenest rows."""
     grids = {delimiter: list(enumerate(csv.reader(head, delimiter=delimiter))) for delimiter in delimiters}
-    headers = {
-        delimiter: grid[index][1]
-        for delimiter, grid in grids.items()
-        if (index := find_header(grid, column)) is not None
-    }
+    found = {delimiter: find_header(grid, column) for delimiter, grid in grids.items()}
+    headers = {delimiter: grids[delimiter][index][1] for delimiter, index in found.items() if index is not None}
 
     def evenness(delimiter: str) -> int:
         counts = [len(cells) for _, cells in grids[delimiter] if width(cells) > 1]
@@ -44,7 +40,7 @@ def _choose_delimiter(head: list[str], delimiters: str, column: str | None) -> t
 
     if not headers:
         return max(grids, key=evenness), []
-    best = max(headers, key=lambda delimiter: len(headers[delimiter]))
+    best = max(headers, key=lambda delimiter: (len(headers[delimiter]) > 1, evenness(delimiter)))
     if len(headers[best]) > 1:
         return best, headers[best]
     # A lone name that is a mere title under another delimiter heads nothing.

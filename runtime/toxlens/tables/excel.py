@@ -24,7 +24,7 @@ def excel_table(name: str, stream: IO[bytes], column: str | None, sheet: str | N
     with _workbook_errors(), warnings.catch_warnings(action="ignore"):  # They concern styles.
         workbook = load_workbook(stream, read_only=True, data_only=True)
     with closing(workbook):
-        yield grid_table(name, _cells(_choose_sheet(workbook.worksheets, column, sheet)), column)
+        yield grid_table(name, "excel", _cells(_choose_sheet(workbook.worksheets, column, sheet)), column)
 
 
 def _choose_sheet(sheets: list[Any], column: str | None, wanted: str | None) -> Any:

@@ -20,6 +20,11 @@ def width(cells: Sequence[object]) -> int:
     return count
 
 
+def is_spaced(cells: Sequence[object]) -> bool:
+    """Whether a space follows each separator, as in prose."""
+    return width(cells) > 1 and all(as_cell(cell).startswith(" ") for cell in cells[1 : width(cells)])
+
+
 def names_text_column(cells: Sequence[object], column: str | None) -> bool:
     return bool(text_column_candidates([as_cell(cell) for cell in cells], column))
 
@@ -31,10 +36,13 @@ def find_header(head: Sequence[NumberedCells], column: str | None) -> int | None
     """
     widths = [width(cells) for _, cells in head]
     named = [index for index, (_, cells) in enumerate(head) if names_text_column(cells, column)]
+    # "Comments, March" is a title and "comment, please" a comment, if another row can be the header.
+    named = [index for index in named if not is_spaced(head[index][1])] or named
     for index in named:
         if widths[index] == 1 and _is_title(index, widths, named, column):
             continue
-        above = [count for count in widths[:index] if count]
+        spaced = is_spaced(head[index][1])
+        above = [1 if is_spaced(cells) and not spaced else width(cells) for _, cells in head[:index] if width(cells)]
         set_apart = len(above) <= 3 and widths[index - 1] == 0 and all(widths[index : index + 2])
         if column is not None or set_apart or all(count < max(widths[index], 2) for count in above):
             return index
@@ -48,7 +56,7 @@ def _is_title(index: int, widths: list[int], named: list[int], column: str | Non
     return column is None and len(below) > 2 and len(set(below)) == 1 and below[0] > 1
 
 
-def grid_table(name: str, grid: Iterator[NumberedCells], column: str | None) -> Table:
+def grid_table(name: str, table_format: str, grid: Iterator[NumberedCells], column: str | None) -> Table:
     head = list(islice(grid, HEAD_ROWS))
     if not any(width(cells) for _, cells in head):
         raise TableError("it is empty." if len(head) < HEAD_ROWS else f"its first {HEAD_ROWS} rows are empty.")
@@ -64,7 +72,7 @@ def grid_table(name: str, grid: Iterator[NumberedCells], column: str | None) -> 
         raise TableError(
             f"two columns are named {text_column!r}. Choose with --column {text_column} or {text_column}.1"
         )
-    return Table(name, columns, text_column, _rows(chain(head[index + 1 :], grid), columns), header)
+    return Table(name, table_format, columns, text_column, _rows(chain(head[index + 1 :], grid), columns), header)
 
 
 def _likeliest_header(head: Sequence[NumberedCells]) -> int:

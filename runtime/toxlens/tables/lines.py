@@ -20,17 +20,16 @@ def bounded_lines(stream: TextIO) -> Iterator[str]:
             raise TableError(f"line {number} is over the limit of {MAX_ROW_CHARS:,} characters.")
         if number == 1 and line.count("\0") * 4 > len(line):
             raise TableError("it is full of NUL bytes: either it is not text, or it needs --encoding utf-16-le.")
-        # Not only on the first line: files joined with `cat` each bring their byte order mark.
-        yield line.lstrip("\ufeff") or "\n"
+        yield line
 
 
 def text_table(name: str, lines: Iterator[str]) -> Table:
     rows = (Row(number, {"text": line.rstrip("\r\n")}) for number, line in enumerate(lines, 1) if line.strip())
-    return Table(name, ["text"], "text", rows, ["text"])
+    return Table(name, "lines", ["text"], "text", rows, ["text"])
 
 
 def json_table(name: str, lines: Iterator[str], column: str | None) -> Table:
-    rows = (_json_row(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip())
+    rows = (_json_row(number, line.strip().lstrip("\ufeff")) for number, line in enumerate(lines, 1) if line.strip())
     head: list[Row] = []
     # No further than needed, so that a live stream is answered from its first line.
     for row in islice(rows, _JSON_HEAD_ROWS):
@@ -38,9 +37,9 @@ def json_table(name: str, lines: Iterator[str], column: str | None) -> Table:
         if text_column_candidates(list(row.values), column):
             break
     if not head:
-        return Table(name, [column or "text"], column or "text", rows)
+        return Table(name, "jsonl", [column or "text"], column or "text", rows)
     columns = list(dict.fromkeys(key for row in head for key in row.values))
-    return Table(name, columns, choose_text_column(columns, column), chain(head, rows))
+    return Table(name, "jsonl", columns, choose_text_column(columns, column), chain(head, rows))
 
 
 def _json_row(number: int, line: str) -> Row:

@@ -1,5 +1,6 @@
 """From a file to its reader, and from the reader's failures to messages that name the file."""
 
+import codecs
 import gzip
 import io
 import json
@@ -18,6 +19,7 @@ from toxlens.tables.lines import bounded_lines, json_table, text_table
 from toxlens.tables.table import Row, Table, TableError
 
 FORMATS = ("lines", "csv", "tsv", "jsonl", "excel")
+_BOM = "\ufeff"
 _FORMAT_BY_SUFFIX = {
     ".csv": "csv",
     ".tsv": "tsv",
@@ -70,9 +72,12 @@ def read_table(
             input_format = input_format or _FORMAT_BY_SUFFIX.get(suffix)
             if input_format == "excel":
                 table = stack.enter_context(excel_table(name, stream, column, sheet))
+                table.from_spreadsheet = True
             else:
                 lines = bounded_lines(stack.enter_context(_decoded(stream, encoding)))
-                table = _line_based_table(name, lines, column, input_format)
+                first = next(lines, "")
+                table = _line_based_table(name, chain([first.lstrip(_BOM) or "\n"], lines), column, input_format)
+                table.from_spreadsheet = first.startswith(_BOM) or codecs.lookup(encoding).name != "utf-8"
         table.rows = _guarded(table.rows, name, encoding)
         yield table
 

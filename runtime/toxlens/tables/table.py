@@ -26,12 +26,15 @@ class Table:
     """A file's rows, to be read once. Blank rows are left out."""
 
     name: str
+    format: str
     columns: list[str]
     """Unique: a repeated name gets a suffix."""
     text_column: str
     rows: Iterator[Row]
     header: list[str] = field(default_factory=list)
     """The names as the file has them. Empty in JSON Lines, where each row brings its own."""
+    from_spreadsheet: bool = False
+    """Whether it came as spreadsheets save it: a workbook, with a byte order mark, or in a legacy encoding."""
 
     def records(self) -> Iterator[dict[str, str]]:
         """Each row's cells as strings, with at least the keys of `columns`."""

@@ -1,0 +1,1 @@
+"""`toxlens serve`: verdicts over WebSocket and HTTP, on loopback only."""

@@ -1,0 +1,1 @@
+"""A stand-in for Perspective API, so that its clients only change their base URL."""

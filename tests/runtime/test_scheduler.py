@@ -1,0 +1,84 @@
+import queue
+import threading
+
+import pytest
+
+from toxlens.server.scheduler import Scheduler
+
+LONG = "x" * 200_000
+MEDIUM = "x" * 900
+
+
+class Gate:
+    """Work that records each slice as it begins, and ends it only when let."""
+
+    def __init__(self):
+        self.begun = queue.Queue()
+        self.permits = threading.Semaphore(0)
+
+    def __call__(self, texts):
+        self.begun.put(texts)
+        assert self.permits.acquire(timeout=30)
+        return texts
+
+    def next(self):
+        return self.begun.get(timeout=30)
+
+
+@pytest.fixture
+def gate():
+    return Gate()
+
+
+@pytest.fixture
+def scheduler(gate):
+    made = Scheduler(cores=1)
+    yield made
+    made.close()
+    gate.permits.release(10)
+    made.join()
+
+
+def submit(scheduler, client, texts, work):
+    replies = queue.Queue()
+    scheduler.submit(client, texts, work, replies.put)
+    return replies
+
+
+def test_results_keep_their_order_across_slices_and_lanes(scheduler):
+    texts = [f"{number}{LONG if number % 97 == 0 else ''}" for number in range(2_000)]
+    assert submit(scheduler, "a", texts, list).get(timeout=30) == texts
+
+
+def test_long_texts_always_leave_a_thread_for_short_ones(scheduler, gate):
+    for client in ("a", "b", "c"):
+        submit(scheduler, client, [LONG] * 3, gate)
+    gate.next()
+    assert submit(scheduler, "a", ["hi"], list).get(timeout=30) == ["hi"]
+    assert gate.begun.empty()
+
+
+@pytest.mark.parametrize("client", ["bulk", "tab"])
+def test_a_single_comment_takes_the_next_turn(scheduler, gate, client):
+    submit(scheduler, "bulk", [MEDIUM] * 1_000, gate)
+    gate.next(), gate.next()
+    submit(scheduler, client, ["hi"], gate)
+    gate.permits.release()
+    assert gate.next() == ["hi"]
+
+
+def test_a_dropped_client_s_work_never_begins(scheduler, gate):
+    replies = submit(scheduler, "gone", [MEDIUM] * 1_000, gate)
+    gate.next(), gate.next()
+    scheduler.drop("gone")
+    gate.permits.release(1_000)
+    assert submit(scheduler, "next", [MEDIUM] * 50, list).get(timeout=30) == [MEDIUM] * 50
+    assert gate.begun.empty() and replies.empty()
+
+
+def test_failing_work_is_answered_once(scheduler):
+    replies = submit(scheduler, "a", [MEDIUM] * 20, lambda texts: 1 / 0)
+    assert replies.get(timeout=30).code == "scoring_failed"
+    scheduler.close()
+    scheduler.join()
+    assert replies.empty()

@@ -1,0 +1,104 @@
+"""CSV and JSON Lines."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Sequence
+from typing import TextIO
+
+from toxlens.errors import ToxlensError
+from toxlens.files.pipeline import Problem, Scored
+from toxlens.files.terminal import defuse
+from toxlens.result import Result
+from toxlens.tables import Table, as_cell
+
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+# Valid inside a JSON string, but many readers of lines break at them.
+_LINE_BREAKERS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
+# A signed number, or a dash that stands for "none", runs nothing and stays as it is.
+_FORMULA = re.compile(r"(?![+-](\d[\d.,]*+|\.\d++)([eE][+-]?\d+)?%?\Z|-\Z)[\s\0]*+[=+\-@＝＋－＠]")
+
+
+class JsonLinesWriter:
+    def __init__(self, out: TextIO) -> None:
+        self._out = out
+
+    def write(self, chunk: Sequence[Scored]) -> None:
+        lines = "".join(
+            [
+                f'{_encode(_fields(outcome))[:-1]}, "input": {row.source_json or _encode(row.values)}}}\n'
+                for row, _, outcome in chunk
+            ]
+        )
+        for character, escape in _LINE_BREAKERS.items():
+            lines = lines.replace(character, escape)
+        _emit(self._out, lines)
+
+
+class CsvWriter:
+    def __init__(
+        self, out: TextIO, table: Table, categories: Sequence[str], delimiter: str, *, guard_formulas: bool
+    ) -> None:
+        self._out = out
+        self._table = table
+        self._categories = categories
+        self._delimiter = delimiter
+        self._cell = _guarded_cell if guard_formulas else as_cell
+        fields = ("score", "toxic", *categories, "spans", "supported", "model", "model_version", "error")
+        added = [f"toxlens_{name}" for name in fields]
+        header = table.header or table.columns
+        # A file scored before keeps its old scores, under names that cannot be taken for the new ones.
+        while clashing := {name for name in header if name in added}:
+            header = [f"previous_{name}" if name.replace("previous_", "") in clashing else name for name in header]
+        self._write_rows([[*map(self._cell, header), *added]])
+
+    def write(self, chunk: Sequence[Scored]) -> None:
+        if self._table.format == "jsonl":
+            self._check_names(chunk)
+        cell, columns = self._cell, self._table.columns
+        self._write_rows(
+            [[*map(cell, map(row.values.get, columns)), *self._added(outcome)] for row, _, outcome in chunk]
+        )
+
+    def _added(self, outcome: Result | Problem) -> list[object]:
+        if isinstance(outcome, Problem):
+            return [*[""] * (6 + len(self._categories)), outcome.message]
+        scores = [outcome.score, *map(outcome.categories.get, self._categories)]
+        # Not repr, whose 1e-06 sorts as the worst comment in tools that read it as text.
+        score, *categories = ["" if value is None else f"{value:.6f}" for value in scores]
+        spans = _encode(outcome.spans) if outcome.spans else "[]"
+        toxic, supported = _BOOLEANS[outcome.toxic], _BOOLEANS[outcome.supported]
+        return [score, toxic, *categories, spans, supported, self._cell(outcome.model), outcome.model_version, ""]
+
+    def _check_names(self, chunk: Sequence[Scored]) -> None:
+        known = set(self._table.columns)
+        for row, _, _ in chunk:
+            if new := row.values.keys() - known:
+                raise ToxlensError(
+                    f"line {row.line} has a field, {min(new)!r}, that the CSV header lacks. "
+                    "Give the file with --input, or use --format jsonl."
+                )
+
+    def _write_rows(self, rows: Sequence[Sequence[object]]) -> None:
+        text = io.StringIO(newline="")
+        csv.writer(text, delimiter=self._delimiter).writerows(rows)
+        _emit(self._out, text.getvalue())
+
+
+_BOOLEANS = {True: "true", False: "false", None: ""}
+
+
+def _fields(outcome: Result | Problem) -> dict[str, object]:
+    return {"error": outcome._asdict()} if isinstance(outcome, Problem) else outcome.to_dict()
+
+
+def _guarded_cell(value: object) -> str:
+    """A leading apostrophe keeps a spreadsheet from running the cell."""
+    cell = as_cell(value)
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def _emit(out: TextIO, text: str) -> None:
+    out.write(defuse(text.replace("\r\n", "\n")) if out.isatty() else text)
+    out.flush()

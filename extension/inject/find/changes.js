@@ -5,104 +5,159 @@
 
 /** Collects what has changed in the document and in every shadow root inside it. */
 class PageChanges {
-  static #OBSERVED = { subtree: true, childList: true, characterData: true, attributeFilter: ["alt", "class", "contenteditable"] };
+  static #OBSERVED = {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributeFilter: ["alt", "class", "hidden", "contenteditable"],
+  };
+  /** A record for every parsed node costs more than one look at the parsed page, which is worth a short wait. */
+  static #LONGEST_WAIT_FOR_PARSER_MS = 500;
   static #FIRST_POLL_MS = 100;
   static #SLOWEST_POLL_MS = 2000;
 
-  /** Subtrees that are new. @type {Set<Scope>} */
-  added = new Set([document]);
-  /** Nodes whose own text or children have changed. @type {Set<Node>} */
-  edited = new Set();
-  /** Elements whose attributes have changed. @type {Set<Node>} */
-  restyled = new Set();
-  anyRemoved = false;
-
-  /** @type {WeakMap<Element, ShadowRoot>} */
-  #roots = new WeakMap();
+  #pending = PageChanges.#nothing();
   /** Attaching a shadow root is no mutation, so likely hosts are polled. @type {Set<Element>} */
   #awaitedHosts = new Set();
-  #pollDelay = PageChanges.#FIRST_POLL_MS;
+  #pollDelay = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
-  #pollTimer;
+  #timer;
+  #waitingForParser = new AbortController();
   #observer = new MutationObserver((records) => this.#record(records));
   #onChange;
+
+  static #nothing() {
+    return {
+      /** @type {Set<Node>} */ added: new Set(),
+      /** @type {Set<Node>} */ edited: new Set(),
+      /** @type {Set<Element>} */ reclassed: new Set(),
+      /** @type {Set<Element>} */ madeEditable: new Set(),
+      anyRemoved: false,
+    };
+  }
 
   /** @param {() => void} onChange */
   constructor(onChange) {
     this.#onChange = onChange;
-    this.#observer.observe(document, PageChanges.#OBSERVED);
+    if (document.readyState === "loading") {
+      this.#timer = setTimeout(() => this.#start(), PageChanges.#LONGEST_WAIT_FOR_PARSER_MS);
+      document.addEventListener("readystatechange", () => this.#start(), { signal: this.#waitingForParser.signal });
+    } else {
+      this.#start();
+    }
   }
 
   stop() {
     this.#observer.disconnect();
-    clearTimeout(this.#pollTimer);
+    this.#stopWaiting();
+  }
+
+  /** Hands over the changes since the last call. Of new subtrees that lie in one another, only the outermost. */
+  take() {
+    const { added, ...rest } = this.#pending;
+    this.#pending = PageChanges.#nothing();
+    const outermost = [...added].filter((node) => {
+      for (let at = node.parentNode; at; at = at.parentNode) if (added.has(at)) return false;
+      return node.isConnected;
+    });
+    return {
+      ...rest,
+      added: /** @type {Scope[]} */ (outermost.filter((node) => !(node instanceof CharacterData))),
+      texts: outermost.filter((node) => node instanceof Text),
+    };
   }
 
   /**
-   * The shadow root that was found on an element, without asking the browser again.
-   * @param {Element} host
-   */
-  rootOf(host) {
-    return this.#roots.get(host);
-  }
-
-  /**
-   * Observes the shadow roots in a new subtree, and queues each as added.
+   * Observes the shadow roots in a new subtree.
    * @param {Scope} scope
+   * @param {(root: ShadowRoot) => void} onRoot
    * @returns {Job}
    */
-  *enterShadowRoots(scope) {
-    if (scope instanceof Element) this.#inspect(scope);
-    const elements = scope.querySelectorAll(":not(a, li, td, tr, img, br, i, b, option, path, script, link, meta)");
-    for (let index = 0; index < elements.length; index++) {
-      this.#inspect(elements[index]);
+  *findShadowRoots(scope, onRoot) {
+    // Only custom elements and a few plain ones can be hosts: the commonest others are left out by the browser.
+    const elements = scope.querySelectorAll(
+      ":not(a, li, ul, td, th, tr, img, br, i, b, sup, option, path, script, link, meta)",
+    );
+    for (let index = scope instanceof Element ? -1 : 0; index < elements.length; index++) {
+      const root = this.#rootOf(index < 0 ? /** @type {Element} */ (scope) : elements[index]);
+      if (root) {
+        this.#observer.observe(root, PageChanges.#OBSERVED);
+        onRoot(root);
+      }
       if (index % 500 === 499) yield;
     }
   }
 
+  #stopWaiting() {
+    this.#waitingForParser.abort();
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+  }
+
+  #start() {
+    this.#stopWaiting();
+    this.#enter(document);
+  }
+
+  /** @param {Document | ShadowRoot} root */
+  #enter(root) {
+    this.#observer.observe(root, PageChanges.#OBSERVED);
+    this.#pending.added.add(root);
+    this.#onChange();
+  }
+
   /** @param {Element} element */
-  #inspect(element) {
+  #rootOf(element) {
     const tag = element.localName;
     const isCustom = tag.includes("-");
     // Asking for a closed root is slow, so only likely hosts are asked.
-    const isLikelyHost = isCustom || ((tag === "div" || tag === "section") && !element.firstElementChild && !element.textContent?.trim());
-    const root = isLikelyHost ? shadowRootOf(element) : element.shadowRoot;
-    if (root) {
-      this.#enter(root);
-    } else if (isLikelyHost && (isCustom ? !element.matches(":defined") : element.id || /comment/i.test(element.className))) {
+    const isEmptyBox =
+      (tag === "div" || tag === "section") && !element.firstElementChild && !element.textContent.trim();
+    if (!isCustom && !isEmptyBox) return element.shadowRoot;
+    const root = shadowRootOf(element);
+    if (!root && (isCustom ? !element.matches(":defined") : element.id || /comment/i.test(element.className))) {
       this.#awaitedHosts.add(element);
-      this.#pollTimer ??= setTimeout(() => this.#poll(), (this.#pollDelay = PageChanges.#FIRST_POLL_MS));
+      if (this.#timer === undefined) this.#pollAfter(PageChanges.#FIRST_POLL_MS);
     }
+    return root;
   }
 
-  /** @param {ShadowRoot} root */
-  #enter(root) {
-    this.#roots.set(root.host, root);
-    this.#observer.observe(root, PageChanges.#OBSERVED);
-    this.added.add(root);
+  /** @param {number} delay */
+  #pollAfter(delay) {
+    this.#pollDelay = Math.min(delay, PageChanges.#SLOWEST_POLL_MS);
+    this.#timer = setTimeout(() => this.#poll(), this.#pollDelay);
   }
 
   #poll() {
     for (const host of this.#awaitedHosts) {
       const root = shadowRootOf(host);
-      if (root) {
-        this.#enter(root);
-        this.#onChange();
-      }
-      const isSettled = host.localName.includes("-") ? host.matches(":defined") : host.firstElementChild;
+      if (root) this.#enter(root);
+      const isSettled = host.localName.includes("-")
+        ? host.matches(":defined")
+        : host.firstChild && host.textContent.trim();
       if (root || isSettled || !host.isConnected) this.#awaitedHosts.delete(host);
     }
-    this.#pollDelay = Math.min(this.#pollDelay * 2, PageChanges.#SLOWEST_POLL_MS);
-    this.#pollTimer = this.#awaitedHosts.size > 0 ? setTimeout(() => this.#poll(), this.#pollDelay) : undefined;
+    this.#timer = undefined;
+    if (this.#awaitedHosts.size > 0) this.#pollAfter(this.#pollDelay * 2);
   }
 
   /** @param {MutationRecord[]} records */
   #record(records) {
-    for (const record of records) {
-      (record.type === "attributes" ? this.restyled : this.edited).add(record.target);
-      if (record.type !== "childList") continue;
-      this.anyRemoved ||= record.removedNodes.length > 0;
-      for (const node of record.addedNodes) if (node instanceof Element) this.added.add(node);
+    const pending = this.#pending;
+    for (const { type, target, attributeName, addedNodes, removedNodes } of records) {
+      pending.edited.add(target);
+      if (type === "childList") {
+        pending.anyRemoved ||= removedNodes.length > 0;
+        for (const node of addedNodes) pending.added.add(node);
+      } else if (type === "characterData") {
+        pending.added.add(target);
+      } else if (attributeName === "class") {
+        pending.reclassed.add(/** @type {Element} */ (target));
+      } else if (attributeName === "contenteditable") {
+        // Once editing ends, the bodies inside count as new.
+        pending.madeEditable.add(/** @type {Element} */ (target));
+        pending.added.add(target);
+      }
     }
     this.#onChange();
   }

@@ -6,6 +6,7 @@
  * @typedef {object} Matcher
  * @property {(scope: Element | Document | ShadowRoot) => Element[]} find Bodies in or around `scope`, in its own tree.
  * @property {(element: Element) => boolean} holds Whether a body that it found is still one.
+ * @property {(element: Element) => boolean} [is] Whether any element is a body, where that can be told from it alone.
  * @property {string} [omit] Selects the parts of a body that are not its author's words.
  */
 
@@ -30,14 +31,31 @@ function selectorMatcher(path, omit) {
     return true;
   }
 
+  /** @param {Element} element */
+  const is = (element) => element.matches(selector) && hostsMatch(element);
+
   return {
     find(scope) {
       const around = scope instanceof Element ? scope.closest(selector) : null;
       return [...(around ? [around] : []), ...scope.querySelectorAll(selector)].filter(hostsMatch);
     },
-    holds: (element) => element.matches(selector) && hostsMatch(element),
+    holds: is,
+    is,
     omit,
   };
+}
+
+/**
+ * Stored selectors may have been edited by hand, and one bad one must not stop the others.
+ * @param {string} path
+ */
+function isValidPath(path) {
+  try {
+    for (const selector of path.split(SHADOW_STEP)) new DocumentFragment().querySelector(selector);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 const ruleMatchers = (() => {

@@ -14,7 +14,9 @@ class PickerView {
       "display: flex; gap: 12px; align-items: center; padding: 10px 16px; border: 1px solid #fff; border-radius: 10px; " +
       "background: #1b2333; color: #fff; font: 14px/1.4 system-ui, sans-serif; box-shadow: 0 4px 16px #0006; outline: none",
   );
-  #count = PickerView.#box("padding: 1px 10px; border-radius: 10px; background: #2459d6; font-weight: 600; white-space: nowrap");
+  #count = PickerView.#box(
+    "padding: 1px 10px; border-radius: 10px; background: #2459d6; font-weight: 600; white-space: nowrap",
+  );
   #spoken = PickerView.#box("position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%)");
   #focusedBefore = document.activeElement;
 

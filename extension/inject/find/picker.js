@@ -16,7 +16,9 @@ const pickComment = (() => {
   function wholeText(element) {
     let whole = element;
     for (let parent = whole.parentElement; parent && parent !== document.body; parent = whole.parentElement) {
-      const isAllProse = [...parent.children].every((child) => child.matches("p:not([class]), br, blockquote, pre, ul, ol"));
+      const isAllProse = [...parent.children].every((child) =>
+        child.matches("p:not([class]), br, blockquote, pre, ul, ol"),
+      );
       if (!whole.matches(TEXT_FORMATTING) || !(isAllProse || hasOwnText(parent))) break;
       whole = parent;
     }
@@ -27,7 +29,8 @@ const pickComment = (() => {
    * @param {Element} parent
    * @param {string} signature
    */
-  const childrenLike = (parent, signature) => composedChildren(parent).filter((child) => signatureOf(child) === signature);
+  const childrenLike = (parent, signature) =>
+    composedChildren(parent).filter((child) => signatureOf(child) === signature);
 
   /**
    * A selector for the body and its counterparts, at the level where the page repeats itself most.
@@ -42,7 +45,8 @@ const pickComment = (() => {
       const signature = signatureOf(item);
       const twins = childrenLike(parent, signature);
       let bodies = twins.filter((twin, index) => index < 50 || twin === item);
-      for (const step of way) bodies = bodies.flatMap((element) => childrenLike(element, step.signature)[step.index] ?? []);
+      for (const step of way)
+        bodies = bodies.flatMap((element) => childrenLike(element, step.signature)[step.index] ?? []);
       if (bodies.length > 1 && bodies.length >= best.bodies.length) best = { bodies, itemLevel: way.length };
       way.unshift({ signature, index: twins.indexOf(item) });
       item = parent;
@@ -96,7 +100,10 @@ const pickComment = (() => {
       preview = null;
       if (target) {
         const selector = generalise(target);
-        preview = { selector, matches: trees.flatMap(selectorMatcher(selector).find).filter((match) => !isOffLimits(match)) };
+        preview = {
+          selector,
+          matches: trees.flatMap(selectorMatcher(selector).find).filter((match) => !isOffLimits(match)),
+        };
       }
       draw();
     }
@@ -113,7 +120,10 @@ const pickComment = (() => {
     function move(direction) {
       const stops = [...new Set(textsIn(document.body))];
       const current = stops.indexOf(choices[0]);
-      const firstInView = Math.max(stops.findIndex((stop) => stop.getBoundingClientRect().top >= 0), 0);
+      const firstInView = Math.max(
+        stops.findIndex((stop) => stop.getBoundingClientRect().top >= 0),
+        0,
+      );
       const next = stops.at(current < 0 ? firstInView : (current + direction) % stops.length);
       next?.scrollIntoView({ block: "center", behavior: "instant" });
       if (next) choose([next]);

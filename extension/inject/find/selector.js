@@ -1,12 +1,17 @@
 /* global composedParent, SHADOW_STEP */
-/* exported signatureOf, selectorFor */
+/* exported signatureOf, commonStep, selectorFor */
 
-const { signatureOf, selectorFor } = (() => {
+const { signatureOf, commonStep, selectorFor } = (() => {
   const ROLE_ATTRIBUTES = ["data-testid", "data-role", "data-hook", "data-a-target", "itemprop", "slot", "component"];
   /** Classes that tell one comment from the next, rather than one part of a comment from another. */
   const STATE_CLASS =
     /(^|[-_])(odd|even|alt|first|last|active|selected|hover|focus(ed)?|new|unread|read|open|expanded|collapsed|highlight(ed)?|hidden|online|offline)$|^(is|has|ng|depth|level|by|comment-author)-|^(by(user|postauthor)|clearfix|cf|cl|parent)$|\d{4}|[-_]\d+$|[^\w-]|^-?\d/i;
-  const MOST_MARKS = 3;
+  /** Classes for looks alone, which say less of what an element is than any other that it has. */
+  const UTILITY_CLASS =
+    /^([a-z]{1,2}\d*|flex|row|col|clear|relative|block|left|right|container|small|bold)$|^([a-z]{1,2}|max|min|inline|overflow|whitespace|break|leading|flex|col|pull|float|items|justify|font|border|rounded|gap|text)-(?!body|content)/;
+  /** @type {WeakMap<Element, string>} */
+  const signatures = new WeakMap();
+  const MOST_MARKS = 2;
   const MOST_LEVELS_ABOVE_ITEM = 4;
 
   /**
@@ -14,15 +19,20 @@ const { signatureOf, selectorFor } = (() => {
    * @param {Element} element
    */
   function marksOf(element) {
+    /** @type {string[]} */
     const marks = [];
     for (const name of ROLE_ATTRIBUTES) {
       const value = element.getAttribute(name);
       if (value && /^[a-z][a-z/_ -]*$/i.test(value)) marks.push(`[${name}="${value}"]`);
     }
-    for (const name of element.classList) if (!STATE_CLASS.test(name)) marks.push(`.${name}`);
+    /** @type {string[]} */
+    const utilities = [];
+    for (const name of element.classList) {
+      if (!STATE_CLASS.test(name)) (UTILITY_CLASS.test(name) ? utilities : marks).push(`.${name}`);
+    }
     const [, stem, serial] = /^([a-z][a-z_-]{2,})(\d.*)?$/i.exec(element.getAttribute("id") ?? "") ?? [];
     if (stem) marks.push(serial ? `[id^="${stem}"]` : `#${stem}`);
-    return marks;
+    return [...marks, ...utilities];
   }
 
   /**
@@ -30,15 +40,24 @@ const { signatureOf, selectorFor } = (() => {
    * @param {Element} element
    */
   function signatureOf(element) {
-    return element.localName + (marksOf(element)[0]?.replace(/\d+/g, "") ?? "");
+    let signature = signatures.get(element);
+    if (!signature)
+      signatures.set(element, (signature = element.localName + (marksOf(element)[0]?.replace(/\d+/g, "") ?? "")));
+    return signature;
   }
 
-  /** @param {Element[]} elements */
+  /**
+   * The selector that some elements share, and those of their common marks that are more than looks.
+   * @param {Element[]} elements
+   */
   function commonStep(elements) {
     const [first] = elements;
     const tag = elements.every((element) => element.localName === first.localName) ? CSS.escape(first.localName) : "*";
     const marks = marksOf(first).filter((mark) => elements.every((element) => element.matches(mark)));
-    return { step: tag + marks.slice(0, MOST_MARKS).join(""), isMarked: marks.length > 0 };
+    return {
+      step: tag + marks.slice(0, MOST_MARKS).join(""),
+      marks: marks.filter((mark) => !UTILITY_CLASS.test(mark.slice(1))),
+    };
   }
 
   /**
@@ -49,7 +68,11 @@ const { signatureOf, selectorFor } = (() => {
   function commonPosition(elements, step) {
     const places = elements.map((element) => {
       const alike = [...(element.parentNode?.children ?? [])].filter((sibling) => sibling.matches(step));
-      return { child: alike.indexOf(element) + 1, "last-child": alike.length - alike.indexOf(element), of: alike.length };
+      return {
+        child: alike.indexOf(element) + 1,
+        "last-child": alike.length - alike.indexOf(element),
+        of: alike.length,
+      };
     });
     if (places.every((place) => place.of === 1)) return "";
     for (const side of /** @type {const} */ (["child", "last-child"])) {
@@ -69,9 +92,11 @@ const { signatureOf, selectorFor } = (() => {
     let markedSteps = 0;
     let elements = parts;
     for (let level = 0; ; level++) {
-      const { step, isMarked } = commonStep(elements);
+      const { step: common, marks } = commonStep(elements);
+      const isBare = level === 0 && marks.length === 0 && elements.every((element) => !element.hasAttribute("class"));
+      const step = isBare ? `${common}:not([class])` : common;
       path = step + (level < itemLevel ? commonPosition(elements, step) : "") + path;
-      if (isMarked) markedSteps++;
+      if (marks.length > 0) markedSteps++;
       const isSpecific = markedSteps >= 2 || level >= itemLevel + MOST_LEVELS_ABOVE_ITEM;
       const parents = elements.flatMap((element) => composedParent(element) ?? []);
       if ((level >= itemLevel && isSpecific) || parents.length < elements.length) return path;
@@ -80,5 +105,5 @@ const { signatureOf, selectorFor } = (() => {
     }
   }
 
-  return { signatureOf, selectorFor };
+  return { signatureOf, commonStep, selectorFor };
 })();

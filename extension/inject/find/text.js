@@ -100,7 +100,8 @@ const readComment = (() => {
     for (const { text, node } of line) {
       let position = 0;
       for (const words of text.matchAll(/\S+(?: \S+)*/g)) {
-        if (pieces.length > 0 && (spaceDue || words.index > position)) pieces.push({ text: " ", node: null, offset: 0 });
+        if (pieces.length > 0 && (spaceDue || words.index > position))
+          pieces.push({ text: " ", node: null, offset: 0 });
         pieces.push({ text: words[0], node, offset: words.index });
         position = words.index + words[0].length;
         spaceDue = false;

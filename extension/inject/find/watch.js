@@ -1,4 +1,4 @@
-/* global PageChanges, SlicedWorker, AFTER_LAYOUT, selectorMatcher, ruleMatchers, readComment, composedParent, isOffLimits */
+/* global PageChanges, SlicedWorker, TrackedBodies, Source, GenericFinder, selectorMatcher, ruleMatchers */
 /* exported watchComments */
 
 /**
@@ -15,77 +15,85 @@
  * @returns {{stop(): void}}
  */
 function watchComments({ taughtSelectors, useRules = true, onComment, onGone }) {
-  const matchers = [...taughtSelectors.map((path) => selectorMatcher(path)), ...(useRules ? ruleMatchers(location.hostname) : [])];
-  /** @type {Map<HTMLElement, {matcher: Matcher, text?: string}>} */
-  const bodies = new Map();
-  /** @type {Set<HTMLElement>} */
-  const unread = new Set();
+  /** The generic finder rests this long after judging, so that a busy page cannot keep it busy. */
+  const REST_MS = 100;
+  const REST_PER_WORKED_MS = 10;
+  const LONGEST_REST_MS = 2000;
+
+  /** @type {{matcher: Matcher, source: number}[]} */
+  const matchers = [
+    ...taughtSelectors.filter(isValidPath).map((path) => ({ matcher: selectorMatcher(path), source: Source.taught })),
+    ...(useRules ? ruleMatchers(location.hostname) : []).map((matcher) => ({ matcher, source: Source.rule })),
+  ];
+  const bodies = new TrackedBodies({ onComment, onGone });
+  const generic = new GenericFinder();
   const worker = new SlicedWorker(catchUp);
   const changes = new PageChanges(() => worker.wake());
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let resting;
 
-  /** @param {HTMLElement} element */
-  function drop(element) {
-    const wasReported = bodies.get(element)?.text !== undefined;
-    bodies.delete(element);
-    if (wasReported) onGone(element);
+  /** A rule that matches nothing gives way to the generic finder. */
+  const isGenericOn = () => !bodies.hasAnyFrom(Source.rule);
+
+  /** @param {Scope} scope */
+  function match(scope) {
+    for (const { matcher, source } of matchers) {
+      if (source !== Source.generic || isGenericOn())
+        for (const element of matcher.find(scope)) bodies.add(element, matcher, source);
+    }
+    if (!isGenericOn()) bodies.dropAllFrom(Source.generic);
   }
 
   /** @returns {Job} */
   function* catchUp() {
-    if (changes.anyRemoved) {
-      changes.anyRemoved = false;
-      for (const element of bodies.keys()) if (!element.isConnected) drop(element);
+    const { added, texts, edited, reclassed, madeEditable, anyRemoved } = changes.take();
+    if (anyRemoved) {
+      bodies.dropRemoved();
+      generic.prune();
     }
-    for (const changed of [changes.edited, changes.restyled]) {
-      for (const node of changed) {
-        changed.delete(node);
-        for (let at = /** @type {Node | null} */ (node); at; at = composedParent(at)) {
-          if (at instanceof HTMLElement && bodies.has(at)) unread.add(at);
-        }
-      }
+    for (const element of madeEditable) bodies.touchInside(element);
+    for (const node of edited) bodies.touch(node);
+    for (const element of reclassed) {
+      for (const { matcher, source } of matchers)
+        if (source !== Source.generic && matcher.is?.(element)) bodies.add(element, matcher, source);
     }
-    for (const scope of changes.added) {
-      changes.added.delete(scope);
-      if (!scope.isConnected) continue;
-      for (const matcher of matchers) {
-        for (const element of matcher.find(scope)) {
-          if (!(element instanceof HTMLElement) || bodies.has(element)) continue;
-          bodies.set(element, { matcher });
-          unread.add(element);
-        }
-      }
-      yield* changes.enterShadowRoots(scope);
+    // The list grows by the shadow roots that are found on the way.
+    for (const scope of added) {
+      match(scope);
+      yield* changes.findShadowRoots(scope, (root) => added.push(root));
       yield;
     }
-    const queue = [...unread];
-    unread.clear();
-    if (queue.length > 30) {
-      yield AFTER_LAYOUT;
-      const distance = new Map(queue.map((element) => [element, Math.abs(element.getBoundingClientRect().top - innerHeight / 2)]));
-      queue.sort((a, b) => (distance.get(a) ?? 0) - (distance.get(b) ?? 0));
-    }
-    for (const element of queue) {
-      const body = bodies.get(element);
-      if (!body) continue;
-      if (!element.isConnected || !body.matcher.holds(element) || isOffLimits(element)) {
-        drop(element);
-        continue;
-      }
-      const { omit } = body.matcher;
-      const { comment } = readComment(element, (part) => bodies.has(/** @type {HTMLElement} */ (part)) || (!!omit && part.matches(omit)));
-      if (comment.text !== body.text) {
-        body.text = comment.text;
-        onComment(comment);
-      }
+    yield* bodies.report();
+    if (!isGenericOn()) return;
+    for (const node of [...added, ...texts]) {
+      yield* generic.notice(node);
       yield;
     }
+    if (generic.hasNews && !resting) yield* learn();
   }
 
-  worker.wake();
+  /** @returns {Job} */
+  function* learn() {
+    const started = performance.now();
+    for (let lesson = yield* generic.learn(); lesson; lesson = yield* generic.learn()) {
+      matchers.push({ matcher: lesson.matcher, source: Source.generic });
+      for (const element of lesson.bodies) bodies.add(element, lesson.matcher, Source.generic);
+      yield* bodies.report();
+    }
+    resting = setTimeout(
+      () => {
+        resting = undefined;
+        if (generic.hasNews) worker.wake();
+      },
+      Math.min(REST_MS + REST_PER_WORKED_MS * (performance.now() - started), LONGEST_REST_MS),
+    );
+  }
+
   return {
     stop() {
       worker.stop();
       changes.stop();
+      clearTimeout(resting);
     },
   };
 }

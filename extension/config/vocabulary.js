@@ -1,0 +1,65 @@
+/* exported VOCABULARY */
+
+/** What comment sections say, and what their authors call their parts, in English and Chinese. */
+const VOCABULARY = (() => {
+  /** @param {string[]} alternatives */
+  const anyOf = (...alternatives) => new RegExp(alternatives.join("|"), "i");
+  /** Matches whole words in an element's names, which are lower case and split at case changes. @param {string} list */
+  const words = (list) => new RegExp(`(?<![a-z])(?:${list.replaceAll(" ", "|")})(?![a-z])`);
+  const MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?";
+  const UNIT = "(?:sec(?:ond)?|min(?:ute)?|h(?:ou)?r|day|w(?:ee)?k|mo(?:nth)?|y(?:ea)?r)s?";
+
+  return {
+    /** What short texts say. */
+    text: {
+      time: anyOf(
+        String.raw`\d{4} ?[-/.年] ?\d\d? ?[-/.月] ?\d`,
+        String.raw`\b\d\d?[-/]\d\d?[-/]\d\d|\b\d\d?\.\d\d?\.\d{4}`,
+        String.raw`\b\d\d?:\d\d\b`,
+        String.raw`\d ?月 ?\d\d? ?[日号號]|^[01]?\d[-/][0-3]\d(?:$| |·)`,
+        String.raw`\b${MONTH}[.,]?[ -]['’]?\d|\d(?:st|nd|rd|th)?[ -]${MONTH}\b`,
+        String.raw`(?:${UNIT}|\d ?[smhdwy]|moments?)\.? ago\b|^\d+ ?(?:${UNIT}|[hdwy])$`,
+        String.raw`[\d半一两兩几幾] ?(?:秒|分[钟鐘]?|[个個]?小[时時]|天|日|[周週]|星期|[个個]?月|年)[之以]?前`,
+        "^(?:just now|yesterday|today|刚刚|剛剛|[昨前今]天)$",
+      ),
+      reply:
+        /^\W*(?:reply(?: to this(?: comment)?| with quote)?|(?:log|sign) ?in to reply|(?:multi-?)?quote|report(?: post| abuse)?|flag|permalink|回[复覆復应應](?:ta|此楼|本楼)?|引用|[举舉][报報]|[检檢][举舉]|只看[该該]作者)[\s\d()（）[\]↓»›]*$/i,
+      action:
+        /^\W*(?:likes?|dislike|upvote|downvote|share|edit|delete|more|[点點]?[赞贊讚]同?|支持|反[对對]|[顶頂踩]|分享|收藏|[编編][辑輯]|[删刪]除|[评評][论論])[\s\d()（）[\]]*$/i,
+      floor: /^(?:# ?\d+|第? ?\d+ ?[楼樓#F]|B\d+|[楼樓]主|沙[发發]|板凳|地板)$/,
+      commentHeading:
+        /^(?!leave|add|post|write|recent|latest|发表|發表).{0,16}(?:comments?|responses?|replies|answers?|reviews|thoughts? on|discussion|[评評][论論]|留言|回[复覆復应應帖答]|跟[帖贴貼])/i,
+      readMore: /^\W*(?:read more|continue reading|full story|[阅閱][读讀](?:全文|更多)|[详詳][细細情])\W*$/i,
+    },
+    /** What classes, ids and test ids say. */
+    name: {
+      comment: anyOf(
+        "comment(?!ary|ator)|repl(?:y|ies)|pinglun|liuyan|huifu|danm[au]k?u",
+        words("cmts? cmnts? comm answers? reviews? responses? discussion chat floor guestbook").source,
+      ),
+      post: anyOf("post|message|thread|forum|topic", words("msg bbs tweet status conversation").source),
+      body: anyOf("content|body|text|message", words("txt cont con cnt msg md markdown cooked copy prose bd").source),
+      author: anyOf(
+        "author|user(?!-?(?:text|content|select|generated))|nick|poster|commenter|byline|sender|member|profile|creator",
+        words("name uname fn vcard who by").source,
+      ),
+      avatar: anyOf("avatar|userpic|portrait|head-?(?:img|pic)", words("face avt").source),
+      time: anyOf("timestamp|datetime|timeago|pubdate", words("time date ago created published").source),
+      /** Parts of a comment that are not what its author says in it. */
+      furniture: anyOf(
+        "signature|toolbar|tooltip|dropdown|popover|popup|breadcrumb|reaction|badge|medal|editor",
+        words(
+          "sig sign meta metadata actions? controls? tools? footer menu votes? voting likes? share stats? rank location tags? edited form subject title btn button",
+        ).source,
+      ),
+      /** Regions that hold excerpts and lists of other pages. */
+      aside: anyOf(
+        "sidebar|related|recommend|teaser|excerpt|testimonial|carousel|swiper|reference|footnote|pingback|trackback",
+        words("aside recent popular trending similar nav").source,
+      ),
+      mainColumn: anyOf("(?:and|with|no|has|layout)[-_]+sidebar", words("main layout page").source),
+    },
+    profileLink:
+      /\/(?:u|users?|members?|people|profiles?|authors?|space|home|accounts?|persons?)(?:[/.?-]|$)|\/[@~][\w.-]+\/?$|[?&-](?:uid|user_?id|u|un)[=-]|showuser|viewprofile|action=profile/i,
+  };
+})();

@@ -1,0 +1,87 @@
+/* global VOCABULARY, signatureOf, composedParent */
+/* exported namesOf, cueInText, findCues */
+
+/** @typedef {"time" | "reply" | "action" | "floor" | "readMore"} TextCue */
+
+/**
+ * What the page's authors call an element, in lower case with camel case split.
+ * @param {Element} element
+ */
+function namesOf(element) {
+  let names = element.localName.includes("-") ? element.localName : "";
+  for (const attribute of ["class", "id", "itemprop", "data-testid", "data-role", "slot", "component", "rel"]) {
+    const value = element.getAttribute(attribute);
+    if (value) names += ` ${value}`;
+  }
+  return (
+    names
+      .replace(/([a-z])([A-Z])/g, "$1-$2")
+      .toLowerCase()
+      // Utility classes and flags describe looks and state, not what the element is.
+      .replace(
+        / (?:\S+:|(?:text|has|no|with|is|by|tag|category|justify|align|comment-author(?=-))-|by(?:user|post))\S*/g,
+        (name) => (/^ text-(?:body|content|wrap|box|container)/.test(name) ? name : ""),
+      )
+  );
+}
+
+/**
+ * @param {string} text Trimmed.
+ * @returns {TextCue | undefined}
+ */
+function cueInText(text) {
+  const { time, reply, action, floor, readMore } = VOCABULARY.text;
+  if (text.length > 64) return undefined;
+  // A sentence that mentions a date is not a timestamp.
+  if (time.test(text)) return /[，。！？]|[a-z]{2}[!?]/.test(text) ? undefined : "time";
+  if (text.length > 24) return undefined;
+  if (reply.test(text)) return "reply";
+  if (action.test(text)) return "action";
+  if (floor.test(text)) return "floor";
+  return readMore.test(text) ? "readMore" : undefined;
+}
+
+const findCues = (() => {
+  const CUE_ELEMENTS =
+    'time, [datetime], [class*="avatar" i], [class*="author" i], [class*="user" i], [class*="nick" i], ' +
+    '[class*="comment" i], [class*="reply" i]';
+  /** Every time and reply label has one of these, and most other text is spared the full patterns. */
+  const MAYBE_CUE = /\d|ago|reply|quote|report|now|day|回|引用|前|天|[刚剛]/i;
+  const NEVER_COMMENTS = "head, nav, pre, code, script, style, select, svg, cite.citation, .references";
+
+  /**
+   * Reports each sign of a comment in a subtree, with a key that it shares with the same sign in other comments.
+   * @param {Node} scope
+   * @param {(key: string, cue: Element) => void} onCue
+   * @returns {Job}
+   */
+  return function* findCues(scope, onCue) {
+    /**
+     * @param {Element | null} cue
+     * @param {string} kind
+     */
+    function report(cue, kind) {
+      const parent = cue && composedParent(cue);
+      if (parent && !cue.closest(NEVER_COMMENTS)) onCue(`${kind} ${signatureOf(cue)} ${parent.localName}`, cue);
+    }
+
+    let visited = 0;
+    const walker = document.createTreeWalker(scope, NodeFilter.SHOW_TEXT);
+    for (let node = scope instanceof Text ? scope : walker.nextNode(); node; node = walker.nextNode()) {
+      const { data } = /** @type {Text} */ (node);
+      if (data.length < 300 && MAYBE_CUE.test(data)) {
+        const text = data.trim().replace(/\s+/g, " ");
+        const kind = cueInText(text);
+        if (kind === "time" || kind === "floor") report(node.parentElement, kind);
+        else if (kind === "reply") report(node.parentElement, text.replace(/\P{L}/gu, ""));
+      }
+      if (++visited % 500 === 0) yield;
+    }
+    if (!(scope instanceof Element || scope instanceof Document || scope instanceof ShadowRoot)) return;
+    if (scope instanceof Element && scope.matches(CUE_ELEMENTS)) report(scope, "named");
+    for (const element of scope.querySelectorAll(CUE_ELEMENTS)) {
+      report(element, "named");
+      if (++visited % 100 === 0) yield;
+    }
+  };
+})();

@@ -1,0 +1,55 @@
+const serverConnection = new ServerConnection();
+
+answerMessages({
+  score: ({ texts }) => serverConnection.score(texts),
+  status: () => serverConnection.status(),
+  tabUrl: (_, { tab }) => tab?.url,
+  changed: (_, { tab, frameId }) => tab?.id !== undefined && updateBadge(tab.id, frameId),
+  survey: ({ tabId }) => surveyTab(tabId),
+  stepTab: ({ tabId, direction }) => stepThroughTab(tabId, direction),
+
+  // The site comes from the browser rather than from the message, so a frame can write only under its own.
+  async correct({ text, toxic }, { tab, origin = "" }) {
+    const site = siteOf(origin);
+    if (tab?.incognito || !site) return { kept: false };
+    await saveCorrection(site, text, toxic);
+    return { kept: true };
+  },
+  async taught({ selector }, { tab, origin = "" }) {
+    const site = siteOf(origin);
+    if (tab?.id !== undefined) void chrome.tabs.sendMessage(tab.id, { type: "stopPicking" });
+    if (!site || !selector) return;
+    await editSettings(({ taught }) => (taught[site] = withMembership(taught[site] ?? [], selector, true)));
+  },
+});
+
+chrome.storage.local.onChanged.addListener(({ settings }) => {
+  const portOf = (/** @type {any} */ stored) => stored?.port ?? DEFAULT_SETTINGS.port;
+  if (settings && portOf(settings.oldValue) !== portOf(settings.newValue)) void serverConnection.reset();
+});
+
+chrome.tabs.onRemoved.addListener((tabId) => void chrome.storage.session.remove(framesKey(tabId)));
+
+chrome.commands.onCommand.addListener((command, tab) => {
+  if (tab?.id !== undefined) void stepThroughTab(tab.id, command === "next" ? 1 : -1);
+});
+
+chrome.runtime.onInstalled.addListener(async () => {
+  const documentUrlPatterns = ["http://*/*", "https://*/*", "file:///*"];
+  await chrome.contextMenus.removeAll();
+  chrome.contextMenus.create({ id: "scoreSelection", title: localized("scoreSelection"), contexts: ["selection"], documentUrlPatterns });
+  chrome.contextMenus.create({ id: "checkComment", title: localized("checkComment"), contexts: ["page"], documentUrlPatterns });
+});
+
+/**
+ * @param {Pick<chrome.contextMenus.OnClickData, "menuItemId" | "frameId" | "selectionText">} click
+ * @param {chrome.tabs.Tab} [tab]
+ */
+async function answerMenu({ menuItemId, frameId = 0, selectionText }, tab) {
+  if (tab?.id === undefined) return;
+  if (await askFrame(tab.id, frameId, { type: menuItemId, text: selectionText })) return;
+  // The page has no content script. The popup says why.
+  await chrome.action.openPopup();
+}
+
+chrome.contextMenus.onClicked.addListener(answerMenu);

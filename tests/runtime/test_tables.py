@@ -2,8 +2,10 @@ import csv
 import gzip
 import io
 import json
+import re
 import sys
 from datetime import datetime
+from zipfile import ZipFile
 
 import pytest
 from hypothesis import given
@@ -196,6 +198,19 @@ def test_excel_cells_read_as_the_sheet_shows_them():
         {"id": "007", "Comment": "a\r\nb", "day": "2024-03-01"},
         {"id": "8", "Comment": "42", "day": ""},
     ]
+
+
+def test_excel_keeps_a_comment_stored_as_a_formula_and_cells_under_no_name():
+    content = saved(workbook(data=[["text"], ["fine"], ["=) you idiot", "note"]]))
+    assert read(content, "a.xlsx")[1] == [{"text": "fine", "": ""}, {"text": "=) you idiot", "": "note"}]
+
+
+def test_excel_gives_a_formula_s_result():
+    with ZipFile(io.BytesIO(saved(workbook(data=[["n", "text"], [1, "a"], ["=1+1", "b"]])))) as plain:
+        with ZipFile(computed := io.BytesIO(), "w") as out:
+            for name in plain.namelist():
+                out.writestr(name, re.sub(rb"<v ?/>|<v></v>", b"<v>2</v>", plain.read(name)))
+        assert read(computed.getvalue(), "a.xlsx")[1] == [{"n": "1", "text": "a"}, {"n": "2", "text": "b"}]
 
 
 def test_excel_asks_which_sheet_when_several_hold_comments():

@@ -72,7 +72,10 @@ def grid_table(name: str, table_format: str, grid: Iterator[NumberedCells], colu
         raise TableError(
             f"two columns are named {text_column!r}. Choose with --column {text_column} or {text_column}.1"
         )
-    return Table(name, table_format, columns, text_column, _rows(chain(head[index + 1 :], grid), columns), header)
+    unnamed = [name for name, written in zip(columns, header, strict=True) if not written.strip()]
+    return Table(
+        name, table_format, columns, text_column, _rows(chain(head[index + 1 :], grid), columns, unnamed), header
+    )
 
 
 def _likeliest_header(head: Sequence[NumberedCells]) -> int:
@@ -89,7 +92,7 @@ def _header_hint(head: Sequence[NumberedCells], column: str | None) -> str:
     return " A file of bare comments with no header row needs --input-format lines." if len(head[0][1]) < 2 else ""
 
 
-def _rows(grid: Iterable[NumberedCells], columns: list[str]) -> Iterator[Row]:
+def _rows(grid: Iterable[NumberedCells], columns: list[str], unnamed: list[str]) -> Iterator[Row]:
     expected = len(columns)
     for line, cells in grid:
         filled = width(cells)
@@ -102,4 +105,8 @@ def _rows(grid: Iterable[NumberedCells], columns: list[str]) -> Iterator[Row]:
         if filled or (expected == 1 and cells == [""]):
             if len(cells) < expected:
                 cells = [*cells, *[""] * (expected - len(cells))]
-            yield Row(line, dict(zip(columns, cells, strict=False)))
+            values = dict(zip(columns, cells, strict=False))
+            for name in unnamed:  # Margins, and separators at the ends of lines.
+                if values[name] == "":
+                    del values[name]
+            yield Row(line, values)

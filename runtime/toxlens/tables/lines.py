@@ -55,4 +55,5 @@ def _json_row(number: int, line: str) -> Row:
         if isinstance(value, str):
             return Row(number, {"text": value})
         problem = "is not a JSON object"
-    raise TableError(f"line {number} {problem}. JSON Lines has one whole object on each line.")
+    advice = " `jq -c '.[]'` converts a JSON array." if line.startswith("[") else ""
+    raise TableError(f"line {number} {problem}. JSON Lines has one whole object on each line.{advice}")

@@ -1,6 +1,7 @@
 """From a file to its reader, and from the reader's failures to messages that name the file."""
 
 import codecs
+import csv
 import gzip
 import io
 import json
@@ -135,5 +136,7 @@ def named_errors(name: str, encoding: str = "utf-8") -> Iterator[None]:
         ) from None
     except (gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise TableError(f"{name}: it is cut short or is not gzip ({error}).") from None
+    except csv.Error as error:
+        raise TableError(f"{name}: {error}.") from None
     except OSError as error:
         raise TableError(f"{name}: {error.strerror or error}.") from None

@@ -5,7 +5,10 @@ import io
 import json
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import TextIO
+
+import orjson
 
 from toxlens.errors import ToxlensError
 from toxlens.files.pipeline import Problem, Scored
@@ -13,7 +16,6 @@ from toxlens.files.terminal import defuse
 from toxlens.result import Result
 from toxlens.tables import Table, as_cell
 
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 # Valid inside a JSON string, but many readers of lines break at them.
 _LINE_BREAKERS = {"\x85": "\\u0085", "\u2028": "\\u2028", "\u2029": "\\u2029"}
 # A signed number, or a dash that stands for "none", runs nothing and stays as it is.
@@ -27,7 +29,7 @@ class JsonLinesWriter:
     def write(self, chunk: Sequence[Scored]) -> None:
         lines = "".join(
             [
-                f'{_encode(_fields(outcome))[:-1]}, "input": {row.source_json or _encode(row.values)}}}\n'
+                f'{_encode(_fields(outcome))[:-1]},"input":{row.source_json or _encode(row.values)}}}\n'
                 for row, _, outcome in chunk
             ]
         )
@@ -45,6 +47,9 @@ class CsvWriter:
         self._categories = categories
         self._delimiter = delimiter
         self._cell = _guarded_cell if guard_formulas else as_cell
+        self._model_cell = cache(self._cell)
+        # Not repr, whose 1e-06 sorts as the worst comment in tools that read it as text.
+        self._scores_format = "%.6f " * (1 + len(categories))
         fields = ("score", "toxic", *categories, "spans", "supported", "model", "model_version", "error")
         added = [f"toxlens_{name}" for name in fields]
         header = table.header or table.columns
@@ -64,12 +69,11 @@ class CsvWriter:
     def _added(self, outcome: Result | Problem) -> list[object]:
         if isinstance(outcome, Problem):
             return [*[""] * (6 + len(self._categories)), outcome.message]
-        scores = [outcome.score, *map(outcome.categories.get, self._categories)]
-        # Not repr, whose 1e-06 sorts as the worst comment in tools that read it as text.
-        score, *categories = ["" if value is None else f"{value:.6f}" for value in scores]
-        spans = _encode(outcome.spans) if outcome.spans else "[]"
-        toxic, supported = _BOOLEANS[outcome.toxic], _BOOLEANS[outcome.supported]
-        return [score, toxic, *categories, spans, supported, self._cell(outcome.model), outcome.model_version, ""]
+        origin = (self._model_cell(outcome.model), outcome.model_version, "")
+        if outcome.score is None:
+            return [*[""] * (2 + len(self._categories)), "[]", "false", *origin]
+        score, *categories = (self._scores_format % (outcome.score, *outcome.categories.values())).split()
+        return [score, "true" if outcome.toxic else "false", *categories, _encode(outcome.spans), "true", *origin]
 
     def _check_names(self, chunk: Sequence[Scored]) -> None:
         known = set(self._table.columns)
@@ -86,7 +90,11 @@ class CsvWriter:
         _emit(self._out, text.getvalue())
 
 
-_BOOLEANS = {True: "true", False: "false", None: ""}
+def _encode(value: object) -> str:
+    try:
+        return orjson.dumps(value).decode()
+    except TypeError:  # A lone surrogate, or an integer past 64 bits.
+        return json.dumps(value)
 
 
 def _fields(outcome: Result | Problem) -> dict[str, object]:

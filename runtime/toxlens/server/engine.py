@@ -4,10 +4,12 @@ import logging
 import threading
 from typing import NamedTuple
 
+import orjson
+
 from toxlens import Result, Scorer
 from toxlens.errors import BundleError, ToxlensError
 from toxlens.limits import MAX_TEXT_CHARS
-from toxlens.server.protocol import RequestError, encode
+from toxlens.server.protocol import RequestError
 
 FALLBACK_MODEL = "svm"
 _PROBE = "Is the model working?"
@@ -63,7 +65,8 @@ class Engine:
         return [outcome for text in texts for outcome in self.score([text])]
 
     def score_to_json(self, texts: list[str]) -> list[str]:
-        return [encode(_to_dict(outcome)) for outcome in self.score(texts)]
+        # Not the json module, which would add a sixth to what the SVM takes.
+        return [orjson.dumps(_to_dict(outcome)).decode() for outcome in self.score(texts)]
 
     def _recover(self, text: str, error: Exception, fallback: bool) -> Outcome:
         if len(text) > MAX_TEXT_CHARS:

@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 SLICE_SECONDS = 0.008
 _COST_PER_TEXT = 40  # What a call to the model costs, in bytes of text.
-_LEAST_SLICE_COST, _FIRST_SLICE_COST, _MOST_SLICE_COST = 200, 1_000, 50_000
+_LEAST_SLICE_COST, _FIRST_SLICE_COST, _MOST_SLICE_COST = 200, 1_000, 30_000
 
 log = logging.getLogger("toxlens")
 

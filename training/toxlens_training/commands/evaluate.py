@@ -1,0 +1,59 @@
+"""`toxlens evaluate`."""
+
+import argparse
+import json
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from toxlens.errors import ToxlensError
+from toxlens.scorer import Scorer
+from toxlens_training.commands.options import add_table_options, table_options
+from toxlens_training.evaluation import Scored, figures_of, score_rows
+from toxlens_training.labelled import read_labelled
+from toxlens_training.metrics import format_figures
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--model", default="xlmr", help="xlmr (default), svm or a bundle folder")
+    add("--data", required=True, action="extend", nargs="+", type=Path, metavar="FILE", help="labelled tables")
+    add_table_options(parser)
+    add("--by", metavar="COLUMN", help="also give the figures for each value of this column")
+    add("--with-obscene", action="store_true", help="use the larger of `score` and `obscene`")
+    add("--intervals", action="store_true", help="add 95%% bootstrap intervals")
+    add("--format", choices=("table", "json"), default="table")
+
+
+def run(args: argparse.Namespace) -> int:
+    scorer = Scorer(args.model)
+    figures: dict[str, dict[str, Any]] = {}
+    for path in args.data:
+        rows = list(read_labelled(path, **table_options(args)))
+        if not rows:
+            raise ToxlensError(f"{path} has no rows with text")
+        if args.by and args.by not in rows[0].cells:
+            raise ToxlensError(f"{path} has no column '{args.by}'; it has {', '.join(rows[0].cells)}")
+        scored = score_rows(scorer, rows, with_obscene=args.with_obscene)
+        figures[str(path)] = figures_of(scored, intervals=args.intervals)
+        for value, group in _groups(scored, args.by).items():
+            figures[f"{path} {args.by}={value!r}"] = figures_of(group, intervals=args.intervals)
+
+    if args.format == "json":
+        print(json.dumps({"model": scorer.name, "model_version": scorer.version, "figures": figures}, indent=2))
+        return 0
+    print(f"{scorer.name} {scorer.version}, threshold {scorer.threshold}")
+    print(format_figures(figures))
+    for path in map(str, args.data):
+        if aucs := figures[path]["category_auc"]:
+            print(f"{path}: category AUC {', '.join(f'{name} {auc:.3f}' for name, auc in aucs.items())}")
+        if unsupported := figures[path]["unsupported"]:
+            print(f"{path}: {unsupported:,} texts are in a script that the model cannot read, and count as not toxic")
+    return 0
+
+
+def _groups(scored: Scored, column: str | None) -> dict[str, Scored]:
+    members = defaultdict(list)
+    for at, row in enumerate(scored.rows if column else ()):
+        members[row.cells[column or ""]].append(at)
+    return {value: scored.subset(indices) for value, indices in sorted(members.items())}

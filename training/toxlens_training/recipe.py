@@ -1,0 +1,113 @@
+"""A training run as data: what to learn from, and how."""
+
+import tomllib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, TypeVar, get_origin
+
+from toxlens.errors import ToxlensError
+
+RECIPES = Path(__file__).parent / "recipes"
+
+Settings = TypeVar("Settings")
+
+
+class TrainingError(ToxlensError):
+    """The recipe, the data or the output folder does not allow training."""
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    """Relative to the data folder; `./` and `../` are relative to the recipe."""
+    weight: float = 1.0
+    """How often each row is seen in an epoch. Below 1, a random share of the rows is."""
+    easy_share: float = 1.0
+    """The share of the plainly clean rows that is kept."""
+    trust_clean: float = 1.0
+    trust_toxic: float = 1.0
+    """How far this source's labels mean what toxlens means. At 0 they only train the source's own head."""
+    swearing_only: float = 1.0
+    """The target for a toxic row whose only category is `obscene`."""
+    implies: list[str] = field(default_factory=list)
+    """Categories that every toxic row of this source has."""
+    where: dict[str, str] = field(default_factory=dict)
+    """Keeps only the rows with these cells."""
+    presume_clean: bool = False
+    """For a table without labels."""
+    exclude: list[str] = field(default_factory=list)
+    """Tables whose texts must not be learnt from."""
+    augment: float = 0.0
+    """The share of the rows drawn that are disguised or mixed with other text."""
+    column: str = ""
+    label_column: str = ""
+    encoding: str = "utf-8"
+
+    @property
+    def name(self) -> str:
+        path = Path(self.path)
+        return f"{path.parent.name}/{path.name.partition('.')[0]}".lstrip("/")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    kind: str
+    sources: list[Source]
+    name: str = ""
+    seed: int = 0
+    validation_share: float = 0.2
+    max_validation_rows: int = 5_000
+    """For each source."""
+    toxic_rate: float = 0.0
+    """The share of toxic comments that scores are calibrated for. 0 keeps the validation rows' own."""
+    model: dict[str, Any] = field(default_factory=dict)
+    """The settings of this kind's trainer."""
+
+
+@dataclass(frozen=True)
+class Locations:
+    """Where a recipe's paths point on this machine. Kept apart so that checkpoints name no machine's folders."""
+
+    data: Path = Path()
+    recipe: Path = Path()
+
+    def of(self, path: str) -> Path:
+        return (self.recipe if path.startswith(("./", "../")) else self.data) / path
+
+
+def find_recipe(name: str) -> Path:
+    built_in = RECIPES / f"{name}.toml"
+    return built_in if built_in.is_file() and not Path(name).is_file() else Path(name)
+
+
+def load_recipe(path: Path) -> Recipe:
+    content = _read_toml(path)
+    sources = [source for name in content.pop("include", []) for source in _read_toml(path.parent / name)["sources"]]
+    sources += content.pop("sources", [])
+    if not sources:
+        raise TrainingError(f"{path} has no [[sources]]")
+    content["sources"] = [settings_from(Source, source, f"a source in {path}") for source in sources]
+    return settings_from(Recipe, content, str(path))
+
+
+def settings_from(kind: type[Settings], values: dict[str, Any], where: str) -> Settings:
+    """Builds a dataclass from a TOML table. A misspelt key is an error, not a silent default."""
+    types: dict[str, Any] = {known.name: get_origin(known.type) or known.type for known in fields(kind)}  # type: ignore[arg-type]
+    for key, value in values.items():
+        if key not in types:
+            raise TrainingError(f"{where} has an unknown key '{key}'; the keys are {', '.join(types)}")
+        if not isinstance(value, (int, float) if types[key] is float else types[key]):
+            raise TrainingError(f"'{key}' in {where} must be of type {types[key].__name__}, not {value!r}")
+        if isinstance(value, int | float) and value < 0:
+            raise TrainingError(f"'{key}' in {where} must not be negative")
+    try:
+        return kind(**values)
+    except TypeError as error:
+        raise TrainingError(f"{where} is incomplete: {error}") from error
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise TrainingError(f"{path} is not valid TOML in UTF-8: {error}") from error

@@ -1,0 +1,1 @@
+"""Fine-tuning of XLM-R and its compact relatives."""

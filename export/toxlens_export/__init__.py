@@ -1,0 +1,1 @@
+"""Checkpoints to verified, quantized ONNX bundles."""

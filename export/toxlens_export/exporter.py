@@ -1,0 +1,67 @@
+"""Converts, checks, and only then puts a bundle in place."""
+
+import json
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from safetensors import SafetensorError
+
+from toxlens.bundle import REPORT, write_manifest
+from toxlens_export.base import Converted, ExportError, Options
+from toxlens_export.check import check
+from toxlens_training.checkpoint import DESCRIPTION, RUN, read_description
+
+# Each module has `convert(checkpoint, manifest, staging, options)`, and brings its own heavy imports.
+_CONVERTERS = {"linear": "toxlens_export.linear", "transformer": "toxlens_export.transformer"}
+
+
+def export(source: str, out: Path, options: Options) -> dict[str, Any]:
+    """Writes the bundle to `out`, which must not hold anything yet, and returns its report."""
+    out = out.resolve()
+    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+        raise ExportError(f"{out} is not an empty folder: choose a new one for --out, or remove it")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    # Beside the destination, so that putting it in place is one rename.
+    with TemporaryDirectory(prefix=".toxlens-export-", dir=out.parent) as scratch:
+        staging = Path(scratch) / "bundle"
+        staging.mkdir()
+        converted = _convert(source, staging, options)
+        manifest = converted.manifest
+        scripts = list(options.scripts) or manifest.scripts
+        converted = replace(converted, manifest=replace(manifest, name=options.name or manifest.name, scripts=scripts))
+        write_manifest(staging, converted.manifest)
+        report = {
+            "precision": "int8" if options.int8 else "fp32",
+            "bytes": sum(path.stat().st_size for path in staging.iterdir()),
+            "scripts": scripts,
+            **check(staging, converted, options),
+            **converted.facts,
+        }
+        (staging / REPORT).write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
+        if out.exists():
+            out.rmdir()
+        staging.rename(out)
+    return report
+
+
+def _convert(source: str, staging: Path, options: Options) -> Converted:
+    folder = Path(source)
+    if (folder / DESCRIPTION).is_file():
+        manifest = read_description(folder)
+        if options.toxic_labels or (options.trim_to and manifest.kind != "transformer"):
+            option = "--toxic-label" if options.toxic_labels else "--trim-to"
+            raise ExportError(f"{option} does not apply to a toxlens {manifest.kind} checkpoint")
+        try:
+            converted: Converted = import_module(_CONVERTERS[manifest.kind]).convert(folder, manifest, staging, options)
+        except (SafetensorError, FileNotFoundError) as error:
+            raise ExportError(f"the checkpoint at {folder} is damaged: {error}") from error
+    elif (folder / RUN).is_file():
+        raise ExportError(f"the training in {folder} has not finished: run the same `toxlens train` again to resume")
+    else:
+        from toxlens_export import foreign
+
+        converted = foreign.convert(source, staging, options)
+    return converted

@@ -1,0 +1,99 @@
+"""Sequence classifiers from a folder or the Hugging Face hub. No code of theirs runs, and nothing is unpickled."""
+
+from pathlib import Path
+from typing import Any
+
+from torch import Tensor
+from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
+from transformers import logging as transformers_logging
+
+from toxlens.bundle import Manifest
+from toxlens.text.scripts import KNOWN_SCRIPTS, letters_of
+from toxlens_export.base import Converted, ExportError, Options
+from toxlens_export.heads import read_head
+from toxlens_export.transformer import Classifier, convert_classifier
+
+_FAMILIES = ("bert", "roberta", "xlm-roberta", "distilbert")
+_OVERLAP_SHARE = 8
+# English vocabularies list the letters of many scripts, but have longer pieces only in those that they read.
+_MIN_SCRIPT_PIECES = 100
+_MIN_HAN_CHARACTERS = 2_000
+
+
+def convert(source: str, staging: Path, options: Options) -> Converted:
+    transformers_logging.set_verbosity_error()
+    config = _load(AutoConfig, source)
+    if config.model_type not in _FAMILIES:
+        raise ExportError(f"'{source}' is a {config.model_type} model; toxlens exports {', '.join(_FAMILIES)}")
+    model, loading = _load(
+        AutoModelForSequenceClassification,
+        source,
+        use_safetensors=True,
+        attn_implementation="eager",
+        dtype="float32",
+        output_loading_info=True,
+    )
+    if loading["missing_keys"]:
+        raise ExportError(f"'{source}' is not a trained sequence classifier: it lacks {min(loading['missing_keys'])}")
+    head = read_head(config, options.toxic_labels)
+    tokenizer = _load(AutoTokenizer, source).backend_tokenizer
+    tokenizer.no_padding()
+    manifest = Manifest(
+        name=Path(source).resolve().name,
+        kind="transformer",
+        categories=list(head.categories),
+        calibration=[[1.0, 0.0]] * (1 + len(head.categories)),
+        threshold=0.5,
+        scripts=_scripts(tokenizer, options),
+        preparation="verbatim",
+        settings=_windows(tokenizer, config),
+        provenance={
+            "source": Path(source).resolve().name if Path(source).is_dir() else source,
+            "head": "softmax" if head.rivals else "independent",
+            "toxic_labels": [config.id2label[at] for at in head.toxic],
+        },
+    )
+    # A regressor's one output is already a score, not a logit.
+    is_score = config.problem_type == "regression"
+
+    def outputs_of(classifier: Any, ids: Tensor, mask: Tensor) -> dict[str, Tensor]:
+        logits = classifier(input_ids=ids, attention_mask=mask).logits
+        return {"logits": head(logits.logit(1e-4) if is_score else logits)}
+
+    return convert_classifier(
+        Classifier(manifest, tokenizer, model.eval(), lambda same: same, outputs_of), staging, options
+    )
+
+
+def _load(loader: Any, source: str, **options: Any) -> Any:
+    try:
+        return loader.from_pretrained(source, trust_remote_code=False, **options)
+    except Exception as error:  # The hub, transformers and safetensors each raise their own.
+        if Path(source).is_dir() and any(Path(source).glob("*.bin")) and not any(Path(source).glob("*.safetensors")):
+            raise ExportError(
+                f"'{source}' has only pickled weights, which can run code: save them as safetensors"
+            ) from error
+        raise ExportError(f"cannot load '{source}' as a checkpoint, model folder or hub name: {error}") from error
+
+
+def _windows(tokenizer: Any, config: Any) -> dict[str, Any]:
+    framed = tokenizer.encode("a")
+    content = [at for at, sequence in enumerate(framed.sequence_ids) if sequence is not None]
+    prefix, suffix = framed.ids[: content[0]], framed.ids[content[-1] + 1 :]
+    reserved = config.pad_token_id + 1 if "roberta" in config.model_type else 0
+    window = config.max_position_embeddings - reserved - len(prefix) - len(suffix)
+    return {"prefix": prefix, "suffix": suffix, "window": window, "overlap": window // _OVERLAP_SHARE}
+
+
+def _scripts(tokenizer: Any, options: Options) -> list[str]:
+    """The scripts that the vocabulary covers in earnest, and that trimming leaves in it."""
+    pieces = tokenizer.decode_batch([[at] for at in range(tokenizer.get_vocab_size())])
+    corpus = "".join(options.trim_to)
+    scripts = []
+    for script in KNOWN_SCRIPTS:
+        letters = letters_of([script])
+        shortest, enough = (1, _MIN_HAN_CHARACTERS) if script == "Han" else (2, _MIN_SCRIPT_PIECES)
+        covered = sum(len(letters.findall(piece)) >= shortest for piece in pieces if not piece.isascii()) >= enough
+        if script == "Latin" or (covered and (not corpus or letters.search(corpus))):
+            scripts.append(script)
+    return scripts

@@ -1,0 +1,107 @@
+"""A PyTorch classifier as a fused, quantized graph with toxlens's one signature."""
+
+import logging
+import warnings
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnx import helper, numpy_helper
+from onnxruntime.transformers.fusion_options import FusionOptions
+from onnxruntime.transformers.optimizer import optimize_by_fusion
+from optimum.exporters.onnx.convert import export_pytorch
+from optimum.exporters.onnx.model_configs import DistilBertOnnxConfig
+from torch import Tensor, nn
+
+from toxlens_export.base import OPSET, ExportError, Options
+from toxlens_export.quantization import quantize
+from toxlens_export.tidying import pruned, save_graph
+
+_MASK = "attention_mask"
+
+
+class _Traced(nn.Module):
+    def __init__(
+        self, model: nn.Module, config: Any, outputs_of: Callable[[Tensor, Tensor], dict[str, Tensor]]
+    ) -> None:
+        super().__init__()
+        self.model = model
+        self.config = config
+        self._outputs_of = outputs_of
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> dict[str, Tensor]:
+        return self._outputs_of(input_ids, attention_mask)
+
+
+class _Signature(DistilBertOnnxConfig):  # type: ignore[misc]
+    """Of optimum's encoder configurations, the one without token types."""
+
+    def __init__(self, config: Any, output_names: list[str]) -> None:
+        super().__init__(config, task="text-classification")
+        self._output_names = output_names
+
+    @property
+    def outputs(self) -> dict[str, dict[int, str]]:
+        axes = {"logits": {0: "batch_size"}, "token_logits": {0: "batch_size", 1: "sequence_length"}}
+        return {name: axes[name] for name in self._output_names}
+
+
+def write_graph(
+    model: nn.Module,
+    config: Any,
+    outputs_of: Callable[[Tensor, Tensor], dict[str, Tensor]],
+    path: Path,
+    options: Options,
+) -> dict[str, Any]:
+    """`outputs_of(ids, mask)` runs `model`. Returns what was done to the graph, for the report."""
+    # The libraries narrate every step; a fusion that fails is caught by counting instead.
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"), TemporaryDirectory(dir=path.parent) as scratch:
+            graph = _trace(_Traced(model, config, outputs_of), Path(scratch) / "traced.onnx")
+            if not options.standard_ops:
+                graph = _fuse(graph, config)
+            graph = _without_mask(graph)
+            if options.int8:
+                graph = quantize(graph, Path(scratch))
+    finally:
+        logging.disable(logging.NOTSET)
+    save_graph(graph, path)
+    return {"operators": dict(sorted(Counter(node.op_type for node in graph.graph.node).items()))}
+
+
+def _trace(module: _Traced, path: Path) -> onnx.ModelProto:
+    sample = torch.ones(1, 4, dtype=torch.int64)
+    export_pytorch(module.eval(), _Signature(module.config, list(module(sample, sample))), OPSET, path)
+    return onnx.load(path)
+
+
+def _fuse(graph: onnx.ModelProto, config: Any) -> onnx.ModelProto:
+    fusions = FusionOptions("bert")
+    # It would hide the embedding from quantization.
+    fusions.enable_embed_layer_norm = False
+    fused: onnx.ModelProto = optimize_by_fusion(
+        graph, "bert", config.num_attention_heads, config.hidden_size, fusions
+    ).model
+    fused.opset_import.append(helper.make_opsetid("com.microsoft", 1))
+    found = sum(node.op_type == "Attention" for node in fused.graph.node)
+    if found != config.num_hidden_layers:
+        raise ExportError(f"only {found} of {config.num_hidden_layers} attention layers fuse: try --standard-ops")
+    return fused
+
+
+def _without_mask(graph: onnx.ModelProto) -> onnx.ModelProto:
+    """The runtime never pads. The mask is traced only because fusion recognises attention by it."""
+    for node in graph.graph.node:
+        if node.op_type == "Attention":
+            del node.input[3:]
+    graph.graph.input.remove(next(entry for entry in graph.graph.input if entry.name == _MASK))
+    one = numpy_helper.from_array(np.ones(1, dtype=np.int64))
+    graph.graph.node.insert(0, helper.make_node("Shape", ["input_ids"], ["mask_shape"]))
+    graph.graph.node.insert(1, helper.make_node("ConstantOfShape", ["mask_shape"], [_MASK], value=one))
+    return pruned(graph)

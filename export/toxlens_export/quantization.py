@@ -1,0 +1,66 @@
+"""Weights as int8."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+from onnxruntime.quantization import QuantType, quantize_dynamic
+
+from toxlens_export.tidying import pruned
+
+# Heads are too small to be worth the precision that quantizing them would lose.
+_MIN_QUANTIZED_WIDTH = 32
+_MIN_QUANTIZED_ROWS = 1_024
+
+
+def to_int8(weights: npt.NDArray[Any], axis: int) -> tuple[npt.NDArray[np.int8], npt.NDArray[np.float32]]:
+    """Symmetric quantization, with one scale for all the values along `axis`."""
+    scales = np.maximum(np.abs(weights).max(axis=axis, keepdims=True), 1e-12).astype(np.float32) / np.float32(127)
+    return np.round(weights / scales).astype(np.int8), scales
+
+
+def quantize(graph: onnx.ModelProto, scratch: Path) -> onnx.ModelProto:
+    """int8 embeddings and matrix products."""
+    _quantize_embeddings(graph)
+    wide = {
+        weight.name for weight in graph.graph.initializer if weight.dims and weight.dims[-1] >= _MIN_QUANTIZED_WIDTH
+    }
+    heads = [node.name for node in graph.graph.node if node.op_type in ("MatMul", "Gemm") and node.input[1] not in wide]
+    quantize_dynamic(
+        graph,
+        scratch / "quantized.onnx",
+        op_types_to_quantize=["MatMul", "Attention", "LSTM"],
+        nodes_to_exclude=heads,
+        per_channel=True,
+        # Full-range weights overflow on x86 processors without VNNI.
+        reduce_range=True,
+        weight_type=QuantType.QInt8,
+        extra_options={"DefaultTensorType": TensorProto.FLOAT},
+    )
+    return onnx.load(scratch / "quantized.onnx")
+
+
+def _quantize_embeddings(graph: onnx.ModelProto) -> None:
+    """With a scale for each row. onnxruntime's own has one for the whole table, which its outliers stretch."""
+    tables = {weight.name: weight for weight in graph.graph.initializer if len(weight.dims) == 2}
+    for node in list(graph.graph.node):
+        table = tables.get(node.input[0]) if node.op_type == "Gather" else None
+        if table is None or table.data_type != TensorProto.FLOAT or table.dims[0] < _MIN_QUANTIZED_ROWS:
+            continue
+        values, scales = to_int8(numpy_helper.to_array(table), axis=1)
+        name, rows = table.name, node.output[0]
+        table.CopyFrom(numpy_helper.from_array(values, name))
+        graph.graph.initializer.append(numpy_helper.from_array(scales, f"{name}_scales"))
+        node.output[0] = f"{rows}_int8"
+        graph.graph.node.extend(
+            [
+                helper.make_node("Cast", [f"{rows}_int8"], [f"{rows}_unscaled"], to=TensorProto.FLOAT),
+                helper.make_node("Gather", [f"{name}_scales", node.input[1]], [f"{rows}_scales"]),
+                helper.make_node("Mul", [f"{rows}_unscaled", f"{rows}_scales"], [rows]),
+            ]
+        )
+    del graph.graph.value_info[:]
+    pruned(graph)

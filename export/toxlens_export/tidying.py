@@ -1,0 +1,30 @@
+"""Leaves a graph with nothing that it does not use."""
+
+from pathlib import Path
+
+import onnx
+from onnx import helper, numpy_helper
+from onnxruntime.transformers.onnx_model import OnnxModel
+
+# Fixed, so that a bundle does not need a runtime as new as the `onnx` package that wrote it.
+IR_VERSION = 8
+
+
+def pruned(graph: onnx.ModelProto) -> onnx.ModelProto:
+    model = OnnxModel(graph)
+    model.prune_graph()
+    model.topological_sort(is_deterministic=True)
+    return graph
+
+
+def save_graph(graph: onnx.ModelProto, path: Path) -> None:
+    used = {"", *(node.domain for node in graph.graph.node)}
+    imports = {entry.domain: entry.version for entry in graph.opset_import if entry.domain in used}
+    del graph.opset_import[:]
+    graph.opset_import.extend(helper.make_opsetid(domain, version) for domain, version in imports.items())
+    for weight in graph.graph.initializer:
+        # Written as numbers, a negative int8 takes ten bytes.
+        if not weight.raw_data:
+            weight.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(weight), weight.name))
+    graph.ir_version = IR_VERSION
+    path.write_bytes(graph.SerializeToString())

@@ -1,0 +1,68 @@
+"""Transformers, ours or anyone's: one path from a PyTorch model and its tokenizer to a bundle."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+
+from toxlens.backends.sequence import Windower
+from toxlens.bundle import GRAPH, TOKENIZER, Manifest
+from toxlens.text.preparation import PREPARATIONS
+from toxlens_export.base import Converted, Options
+from toxlens_export.graph import write_graph
+from toxlens_export.trimming import trim_vocabulary
+from toxlens_training.transformer.network import Network, predict
+
+
+@dataclass(frozen=True)
+class Classifier:
+    manifest: Manifest
+    tokenizer: Any
+    model: nn.Module
+    encoder_of: Callable[[Any], Any]
+    """The Hugging Face model inside `model`."""
+    outputs_of: Callable[[Any, Tensor, Tensor], dict[str, Tensor]]
+    """Runs `model` on ids and a mask."""
+
+
+def convert(checkpoint: Path, manifest: Manifest, staging: Path, options: Options) -> Converted:
+    def outputs_of(network: Network, ids: Tensor, mask: Tensor) -> dict[str, Tensor]:
+        logits, token_logits, _ = network(ids, mask.bool())
+        return {"logits": logits, "token_logits": token_logits}
+
+    tokenizer = Tokenizer.from_file(str(checkpoint / TOKENIZER))
+    classifier = Classifier(manifest, tokenizer, Network.load(checkpoint), lambda network: network.encoder, outputs_of)
+    return convert_classifier(classifier, staging, options)
+
+
+def convert_classifier(source: Classifier, staging: Path, options: Options) -> Converted:
+    manifest, tokenizer, model = source.manifest, source.tokenizer, source.model
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    if options.trim_to:
+        # On a copy, so that the check compares with the untrimmed model.
+        model = copy.deepcopy(model)
+        texts = [PREPARATIONS[manifest.preparation].apply(text) for text in options.trim_to]
+        framing = {side: manifest.settings[side] for side in ("prefix", "suffix")}
+        special = [at for ids in framing.values() for at in ids]
+        tokenizer, new_ids = trim_vocabulary(tokenizer, source.encoder_of(model), texts, special)
+        reframed = {side: [new_ids[at] for at in ids] for side, ids in framing.items()}
+        manifest = replace(manifest, settings=manifest.settings | reframed)
+    tokenizer.save(str(staging / TOKENIZER), pretty=False)
+    config = source.encoder_of(model).config
+    facts = write_graph(model, config, lambda ids, mask: source.outputs_of(model, ids, mask), staging / GRAPH, options)
+
+    windower = Windower(source.tokenizer, source.manifest.settings)
+
+    def logits_of(ids: Tensor, mask: Tensor) -> Tensor:
+        return source.outputs_of(source.model, ids, mask.long())["logits"]
+
+    return Converted(
+        manifest,
+        lambda texts: predict(logits_of, config.pad_token_id or 0, windower, texts),
+        {"vocabulary": tokenizer.get_vocab_size(), **facts},
+    )

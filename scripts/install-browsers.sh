@@ -8,7 +8,7 @@ have() { command -v "$1" >/dev/null 2>&1; }
 as_root() { if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi; }
 
 packages=""
-have chromium || have chromium-browser || packages="$packages chromium"
+have chromium || have chromium-browser || packages="$packages chromium chromium-l10n"
 have firefox-esr || have firefox || packages="$packages firefox-esr"
 have npm || packages="$packages nodejs npm"
 [ -n "$(fc-list :lang=zh 2>/dev/null)" ] || packages="$packages fontconfig fonts-noto-cjk"

@@ -33,7 +33,8 @@ class ServerSocket {
     try {
       const greeting = await new Promise((resolve, reject) => {
         socket.onmessage = (event) => resolve(ServerSocket.#parse(event));
-        socket.onclose = signal.onabort = () => reject(new ConnectionProblem("offline"));
+        socket.onclose = () => resolve(null);
+        signal.onabort = () => reject(new ConnectionProblem("offline"));
       });
       if (greeting?.service !== "toxlens") throw new ConnectionProblem("impostor");
       if (secret && greeting.proof !== (await expectedProof(secret, challenge, port))) throw new ConnectionProblem("impostor");
@@ -87,8 +88,9 @@ class ServerSocket {
     // A text far over the limit would exceed the message size too, and cost every tab the connection.
     const fits = texts.map((text) => text.length <= 2 * this.greeting.limits.text_chars);
     const results = await this.#request(texts.map((text, index) => (fits[index] ? text : "")));
-    // The server can fall back while it runs.
-    if (results.some((result) => result.fallback)) this.greeting.fallback = true;
+    // The server can fall back while it runs, for good or for one odd text.
+    const scored = results.filter((result) => !result.error);
+    if (scored.length > 0) this.greeting.fallback = scored.every((result) => result.fallback);
     return results.map((result, index) => (fits[index] ? result : { error: { code: "text_too_long" } }));
   }
 

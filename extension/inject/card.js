@@ -77,7 +77,7 @@ class DetailCard {
     ];
   }
 
-  /** Below the anchor, or above it where there is no room, and always on screen. */
+  /** Below the anchor, or above it where there is no room, and on screen for as long as the anchor is. */
   #place() {
     if (!this.anchor) return;
     const gap = DetailCard.#GAP;
@@ -85,6 +85,7 @@ class DetailCard {
     const { offsetWidth: width, offsetHeight: height } = this.#box;
     const goesAbove = bottom + gap + height > innerHeight && top - gap - height >= 0;
     const y = goesAbove ? top - gap - height : bottom + gap;
+    this.#box.style.visibility = bottom < 0 || top > innerHeight ? "hidden" : "";
     this.#box.style.left = `${Math.max(gap, Math.min(left, innerWidth - width - 3 * gap))}px`;
     this.#box.style.top = `${Math.max(0, Math.min(y, innerHeight - height - gap))}px`;
   }

@@ -82,9 +82,14 @@ class FrameSession {
     this.#apply();
   }
 
+  get #address() {
+    return siteOf(location.href) ? location.href : self.origin;
+  }
+
   #isOn() {
-    const addresses = [siteOf(location.href) ? location.href : self.origin, this.#tabUrl];
-    return addresses.every((address) => isSwitchedOn(this.#settings, address));
+    // A frame that could not learn whose page it is in may be part of someone's mail.
+    const isPageOn = window === top || (this.#tabUrl !== "" && isSwitchedOn(this.#settings, this.#tabUrl));
+    return isPageOn && isSwitchedOn(this.#settings, this.#address);
   }
 
   #apply() {
@@ -134,7 +139,7 @@ class FrameSession {
   #summary() {
     const count = (/** @type {MarkState} */ state) => this.#lazyView?.comments.inState(state).length ?? 0;
     return {
-      url: location.href,
+      url: this.#address,
       site: this.#site,
       on: this.#isOn(),
       counts: { toxic: count("toxic"), clean: count("clean"), pending: count("pending"), unscored: count("unscored") },

@@ -26,7 +26,7 @@ class MarkPainter {
     const isVeiled = isToxic && mode !== "highlight";
     this.#setAttributes(element, {
       "data-toxlens": verdict.state,
-      ...(isToxic && { tabindex: "0", "aria-description": MarkPainter.#spoken(verdict, isVeiled) }),
+      ...(isKeyboardStop(verdict) && { tabindex: "0", "aria-description": MarkPainter.#spoken(verdict, isVeiled) }),
       // A screen reader reads a button's label in place of its content.
       ...(isVeiled && { "data-toxlens-veil": mode, role: "button", "aria-label": localized("veiled") }),
     });

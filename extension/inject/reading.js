@@ -128,7 +128,7 @@ class ReadingControls {
     clearTimeout(this.#hoverTimer);
     const anchor = this.#lazyCard?.anchor;
     if (this.#isPinned || (comment && comment.found.element === anchor)) return;
-    if (comment && (evenIfClean || comment.verdict.state !== "clean" || comment.verdict.reason === "corrected")) {
+    if (comment && (evenIfClean || comment.verdict.state !== "clean" || isKeyboardStop(comment.verdict))) {
       this.#hoverTimer = setTimeout(() => this.#show(comment, false), ReadingControls.#SHOW_DELAY_MS);
     } else if (anchor) {
       this.#hoverTimer = setTimeout(() => this.#hide(), ReadingControls.#HIDE_DELAY_MS);
@@ -138,7 +138,7 @@ class ReadingControls {
   /** @param {TrackedComment | undefined} comment */
   #focused(comment) {
     // A click focuses too, but then the reader is selecting text or revealing it.
-    if (comment?.verdict.state === "toxic" && comment.found.element.matches(":focus-visible")) this.#show(comment, true);
+    if (comment && isKeyboardStop(comment.verdict) && comment.found.element.matches(":focus-visible")) this.#show(comment, true);
     else this.#hide();
   }
 
@@ -150,7 +150,7 @@ class ReadingControls {
     const key = event instanceof KeyboardEvent ? event.key : null;
     if (this.#comments.isVeiled(comment) && (key === null || key === "Enter" || key === " ")) {
       this.#comments.reveal(comment, true);
-    } else if (key === "Enter" && comment.verdict.state === "toxic" && comment.found.element.matches(":focus")) {
+    } else if (key === "Enter" && isKeyboardStop(comment.verdict) && comment.found.element.matches(":focus")) {
       this.#show(comment, true);
       this.#card.focus();
     } else {

@@ -51,6 +51,8 @@ function markCss() {
     }
     [data-toxlens="toxic"]::before { content: "! " ${label("toxic")} / ${label("toxic")} !important; background: #b42318 !important; }
     [data-toxlens="unscored"]::before { content: "?" / ${label("unscored")} !important; background: #5b6472 !important; }
+    /* Keeps the label on the first line of a comment made of paragraphs. */
+    [data-toxlens]:has(> p):not([data-toxlens-veil="collapse"])::before { float: inline-start !important; margin-top: 2px !important; }
 
     ::highlight(toxlens) { background-color: #ffd24d; color: #1f1300; text-decoration: underline 2px #b42318; }
 
@@ -58,7 +60,7 @@ function markCss() {
     [data-toxlens-veil] > * { pointer-events: none !important; }
     [data-toxlens][data-toxlens-veil]::before { content: "! " ${label("veiled")} !important; }
     /* A filter on the comment itself would blur its label too. */
-    [data-toxlens-veil="blur"] { -webkit-text-fill-color: transparent !important; text-shadow: 0 0 0.65em currentColor !important; }
+    [data-toxlens-veil="blur"] { -webkit-text-fill-color: transparent !important; text-shadow: 0 0 0.95em currentColor !important; }
     [data-toxlens-veil="blur"] > * { filter: blur(0.35em) !important; }
     [data-toxlens-veil="collapse"] { font-size: 0 !important; line-height: 0 !important; letter-spacing: 0 !important; }
     [data-toxlens-veil="collapse"] > * { display: none !important; }

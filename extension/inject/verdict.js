@@ -15,6 +15,14 @@
  * @property {boolean} [fallback]
  */
 
+/**
+ * Whether the keyboard stops at a comment. A corrected one keeps its stop, or the reader would lose their place.
+ * @param {Verdict} verdict
+ */
+function isKeyboardStop({ state, reason }) {
+  return state === "toxic" || reason === "corrected";
+}
+
 /** Turns the model's answer into a verdict, by the choices that the user has made for this site. */
 class Judge {
   /** Each step of sensitivity moves the threshold by this much in log-odds: 0.5 becomes 0.29, then 0.14. */

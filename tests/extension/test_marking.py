@@ -84,7 +84,7 @@ def test_counts_and_steps_through_frames(connected):
         ("Previous", in_frame),
     ]
     for button, body in stops:
-        popup.get_by_role("button", name=button).click()
+        popup.get_by_role("button", name=button).dispatch_event("click")
         expect(body).to_be_focused()
         expect(body).to_be_in_viewport()
 

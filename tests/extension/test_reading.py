@@ -143,6 +143,8 @@ def test_a_correction_is_kept_for_its_own_site_and_can_be_deleted(reader):
         tab.page.keyboard.press(key)
     tab.expect("clean")
     tab.expect_text("for this site only")
+    tab.page.keyboard.press("Escape")
+    expect(tab.body(0)).to_be_focused()
     tab.page.reload()
     tab.expect("clean")
     reader.open(thread(INSULT), "https://other.test/").expect("toxic")

@@ -50,10 +50,12 @@ def test_results_keep_their_order_across_slices_and_lanes(scheduler):
     assert submit(scheduler, "a", texts, list).get(timeout=30) == texts
 
 
-def test_long_texts_always_leave_a_thread_for_short_ones(scheduler, gate):
+def test_no_text_waits_for_a_much_longer_one(scheduler, gate):
     for client in ("a", "b", "c"):
         submit(scheduler, client, [LONG] * 3, gate)
-    gate.next()
+    assert gate.next() == [LONG]
+    submit(scheduler, "a", [MEDIUM * 10] * 3, gate)
+    assert gate.next() == [MEDIUM * 10]
     assert submit(scheduler, "a", ["hi"], list).get(timeout=30) == ["hi"]
     assert gate.begun.empty()
 
@@ -61,7 +63,7 @@ def test_long_texts_always_leave_a_thread_for_short_ones(scheduler, gate):
 @pytest.mark.parametrize("client", ["bulk", "tab"])
 def test_a_single_comment_takes_the_next_turn(scheduler, gate, client):
     submit(scheduler, "bulk", [MEDIUM] * 1_000, gate)
-    gate.next(), gate.next()
+    gate.next()
     submit(scheduler, client, ["hi"], gate)
     gate.permits.release()
     assert gate.next() == ["hi"]
@@ -69,11 +71,21 @@ def test_a_single_comment_takes_the_next_turn(scheduler, gate, client):
 
 def test_a_dropped_client_s_work_never_begins(scheduler, gate):
     replies = submit(scheduler, "gone", [MEDIUM] * 1_000, gate)
-    gate.next(), gate.next()
+    gate.next()
     scheduler.drop("gone")
     gate.permits.release(1_000)
     assert submit(scheduler, "next", [MEDIUM] * 50, list).get(timeout=30) == [MEDIUM] * 50
     assert gate.begun.empty() and replies.empty()
+
+
+def test_one_request_uses_every_core(gate):
+    scheduler = Scheduler(cores=3)
+    submit(scheduler, "a", [MEDIUM] * 100, gate)
+    assert [gate.next() for _ in range(3)] == [[MEDIUM]] * 3
+    scheduler.close()
+    gate.permits.release(3)
+    scheduler.join()
+    assert gate.begun.empty()
 
 
 def test_failing_work_is_answered_once(scheduler):

@@ -9,6 +9,7 @@ import socket
 import sys
 
 from toxlens.errors import ToxlensError
+from toxlens.server import heap
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 18470
@@ -30,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     logging.basicConfig(format="%(message)s")
     log.setLevel(logging.INFO)
+    heap.share_among_threads()
     # The port comes first: a clash shows at once, and early clients wait for the model instead of failing.
     with _listen(args.port) as listener:
         from toxlens.server.clients import Service
@@ -37,6 +39,7 @@ def run(args: argparse.Namespace) -> int:
         from toxlens.server.running import serve
 
         engine = Engine(args.model)
+        heap.give_back()
         scorer, fallback = engine.current()
         name = f"{scorer.name} {scorer.version}{' (fallback)' if fallback else ''}"
         log.info("toxlens is serving %s at http://%s:%d/ (Ctrl-C stops it)", name, *listener.getsockname())

@@ -1,7 +1,7 @@
 """Shares the cores fairly among clients, in slices short enough that nobody waits long for a turn.
 
-A slice cannot be interrupted, and one long text can take seconds. So there is one thread more than there are cores,
-and long texts may never occupy them all.
+A slice cannot be interrupted, and one long text can take seconds. So texts go in lanes by size, and when every core is
+busy with larger texts, a lane gets a thread of its own instead of waiting for them.
 """
 
 import heapq
@@ -9,16 +9,20 @@ import itertools
 import logging
 import threading
 import time
-from collections import deque
+from bisect import bisect
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
+from toxlens.server import heap
 from toxlens.server.protocol import RequestError
 
 T = TypeVar("T")
 
 SLICE_SECONDS = 0.008
+_LANE_LIMITS = (2, 30)  # In slices. Above them is a last lane.
+_QUIET_SECONDS = 1.0
 _COST_PER_TEXT = 40  # What a call to the model costs, in bytes of text.
 _LEAST_SLICE_COST, _FIRST_SLICE_COST, _MOST_SLICE_COST = 200, 1_000, 30_000
 
@@ -50,7 +54,7 @@ class _Backlog(NamedTuple):
 
 @dataclass
 class _Flow:
-    """One client's short texts, or its long ones."""
+    """One client's work in one lane."""
 
     served: int
     backlogs: list[_Backlog] = field(default_factory=list)
@@ -73,14 +77,16 @@ class _Flow:
 class Scheduler:
     def __init__(self, cores: int) -> None:
         self._cores = cores
-        self._flows: dict[tuple[Hashable, bool], _Flow] = {}
+        self._flows: dict[tuple[Hashable, int], _Flow] = {}
         self._changed = threading.Condition()
         self._order = itertools.count()
         self._served = 0
-        self._running_long = 0
+        self._running = [0] * (len(_LANE_LIMITS) + 1)
         self._slice_cost = float(_FIRST_SLICE_COST)
+        self._heap_used = False
         self._closed = False
-        self._threads = [threading.Thread(target=self._work, name="scoring", daemon=True) for _ in range(cores + 1)]
+        count = cores + len(_LANE_LIMITS)
+        self._threads = [threading.Thread(target=self._work, name="scoring", daemon=True) for _ in range(count)]
         for thread in self._threads:
             thread.start()
 
@@ -97,23 +103,22 @@ class Scheduler:
             return
         job = _Job(texts, work, done, [None] * len(texts), len(texts))
         costs = list(map(cost_of, texts))
-        job_cost, long_cost = sum(costs), 2 * self._slice_cost
-        lanes = {
-            False: deque(entry for entry in enumerate(costs) if entry[1] <= long_cost),
-            True: deque(entry for entry in enumerate(costs) if entry[1] > long_cost),
-        }
+        job_cost = sum(costs)
+        lane_limits = [slices * self._slice_cost for slices in _LANE_LIMITS]
+        lanes: defaultdict[int, deque[tuple[int, int]]] = defaultdict(deque)
+        for entry in enumerate(costs):
+            lanes[bisect(lane_limits, entry[1])].append(entry)
         with self._changed:
-            for is_long, waiting in lanes.items():
-                if waiting:
-                    flow = self._flows.setdefault((client, is_long), _Flow(self._served))
-                    # Within a client, a small job overtakes a large one, but only until the large one is due.
-                    heapq.heappush(flow.backlogs, _Backlog(flow.served + job_cost, next(self._order), job, waiting))
-            self._changed.notify(len(texts))
+            for lane, waiting in lanes.items():
+                flow = self._flows.setdefault((client, lane), _Flow(self._served))
+                # Within a client, a small job overtakes a large one, but only until the large one is due.
+                heapq.heappush(flow.backlogs, _Backlog(flow.served + job_cost, next(self._order), job, waiting))
+            self._changed.notify()
 
     def drop(self, client: Hashable) -> None:
         with self._changed:
-            for is_long in (False, True):
-                self._flows.pop((client, is_long), None)
+            for lane in range(len(self._running)):
+                self._flows.pop((client, lane), None)
 
     def close(self) -> None:
         """Refuse the work that has not begun."""
@@ -130,33 +135,39 @@ class Scheduler:
             thread.join()
 
     def _work(self) -> None:
-        while self._run_next():
-            pass
-
-    def _run_next(self) -> bool:
         with self._changed:
-            while (key := self._next_flow()) is None:
-                if self._closed:
-                    return False
-                self._changed.wait()
-            flow, is_long = self._flows[key], key[1]
-            self._served = max(self._served, flow.served)
-            job, positions, cost = flow.take(self._slice_cost)
-            if not flow.backlogs:
-                del self._flows[key]
-            self._running_long += is_long
-        self._run(job, positions, cost)
-        if is_long:
-            with self._changed:
-                self._running_long -= 1
-                self._changed.notify()
-        return True
+            while not self._closed:
+                if key := self._next_flow():
+                    self._take_turn(key)
+                elif not self._changed.wait(_QUIET_SECONDS if self._heap_used else None) and not any(self._running):
+                    self._heap_used = False
+                    heap.give_back()
 
-    def _next_flow(self) -> tuple[Hashable, bool] | None:
-        """The one that has had least. A newcomer starts level with it, so its turn comes next."""
-        long_allowed = self._running_long < self._cores
+    def _take_turn(self, key: tuple[Hashable, int]) -> None:
+        """Called with the lock held, which it lets go while the slice runs."""
+        flow, lane = self._flows[key], key[1]
+        self._served = max(self._served, flow.served)
+        job, positions, cost = flow.take(self._slice_cost)
+        if not flow.backlogs:
+            del self._flows[key]
+        self._running[lane] += 1
+        if self._next_flow():
+            self._changed.notify()
+        self._changed.release()
+        try:
+            self._run(job, positions, cost)
+        finally:
+            self._changed.acquire()
+        self._running[lane] -= 1
+        self._heap_used = True
+
+    def _next_flow(self) -> tuple[Hashable, int] | None:
+        """Of those that may run, the one that has had least. A newcomer starts level with it, and so goes next."""
+        lanes = len(self._running)
+        if sum(self._running) >= self._cores:
+            lanes = next(lane for lane, running in enumerate(self._running) if running)
         # Reversed, so that a newcomer wins a tie.
-        ready = (key for key in reversed(self._flows) if long_allowed or not key[1])
+        ready = (key for key in reversed(self._flows) if key[1] < lanes)
         return min(ready, key=lambda key: self._flows[key].served, default=None)
 
     def _run(self, job: _Job, positions: list[int], cost: int) -> None:

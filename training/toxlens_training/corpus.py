@@ -7,7 +7,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import numpy.typing as npt
@@ -17,6 +17,7 @@ from toxlens.text.preparation import PREPARATIONS, fold
 from toxlens.text.scripts import KNOWN_SCRIPTS, letters_of
 from toxlens_training.labelled import Labelled, read_labelled, read_texts
 from toxlens_training.recipe import Locations, Recipe, Source, TrainingError
+from toxlens_training.teachers import soft_labels
 
 MIN_ROWS_OF_A_CLASS = 10
 _MIN_SCRIPT_SHARE = 0.02
@@ -81,6 +82,8 @@ def load_corpus(recipe: Recipe, locations: Locations) -> Corpus:
     # The same share of each source and class, chosen by the text alone, so that every recipe holds out the same rows.
     validation: list[Example] = []
     for (index, _), examples in sorted(groups.items()):
+        if recipe.sources[index].teachers:
+            continue  # A teacher's labels cannot check its student.
         rows = sum(len(groups.get((index, toxic), ())) for toxic in (False, True))
         share = min(recipe.validation_share, recipe.max_validation_rows / rows)
         by_hash = sorted(examples, key=lambda example: zlib.crc32(_identity(example.text).encode()))
@@ -110,19 +113,29 @@ def _require_both_classes(corpus: Corpus, everything: list[Example]) -> None:
 
 def _examples(source: Source, index: int, locations: Locations) -> Iterator[Example]:
     excluded = {_identity(fold(text)) for text in read_texts([locations.of(path) for path in source.exclude])}
-    for row in read_labelled(
-        locations.of(source.path),
-        column=source.column,
-        label_column=source.label_column,
-        encoding=source.encoding,
-        presume_clean=source.presume_clean,
-    ):
-        if any(row.cells.get(column) != value for column, value in source.where.items()):
-            continue
+    for row in _rows(source, locations):
         text, spans = _prepare(row)
         if text.strip() and not (excluded and _identity(text) in excluded):
             trust = source.trust_toxic if row.toxic >= 0.5 else source.trust_clean
             yield Example(text, index, row.toxic, _targets(row, source), trust, spans)
+
+
+def _rows(source: Source, locations: Locations) -> list[Labelled]:
+    table = read_labelled(
+        locations.of(source.path),
+        column=source.column,
+        label_column=source.label_column,
+        encoding=source.encoding,
+        presume_clean=source.presume_clean or bool(source.teachers),
+    )
+    rows = [row for row in table if all(row.cells.get(column) == value for column, value in source.where.items())]
+    if 0 < source.max_rows < len(rows):
+        rows = [rows[at * len(rows) // source.max_rows] for at in range(source.max_rows)]
+    if not source.teachers or not rows:
+        return rows
+    labels = soft_labels([row.text for row in rows], source.teachers).tolist()
+    judged = [(row, scores) for row, scores in zip(rows, labels, strict=True) if not math.isnan(scores[0])]
+    return [replace(row, toxic=scores[0], categories=tuple(scores[1:])) for row, scores in judged]
 
 
 def _prepare(row: Labelled) -> tuple[str, tuple[Span, ...] | None]:

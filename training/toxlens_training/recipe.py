@@ -1,11 +1,16 @@
 """A training run as data: what to learn from, and how."""
 
+import math
+import os
 import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, TypeVar, get_origin
+from typing import Any, TypeVar, get_args, get_origin
 
 from toxlens.errors import ToxlensError
+
+# Where TensorFlow is installed, transformers would spend seconds loading it for nothing.
+os.environ.setdefault("USE_TF", "0")
 
 RECIPES = Path(__file__).parent / "recipes"
 
@@ -37,8 +42,10 @@ class Source:
     """For a table without labels."""
     exclude: list[str] = field(default_factory=list)
     """Tables whose texts must not be learnt from."""
-    augment: float = 0.0
-    """The share of the rows drawn that are disguised or mixed with other text."""
+    teachers: dict[str, float] = field(default_factory=dict)
+    """Bundles, with their weights, whose scores label a table that has no labels."""
+    max_rows: int = 0
+    """Reads only this many rows, spread evenly over the table; 0 reads all."""
     column: str = ""
     label_column: str = ""
     encoding: str = "utf-8"
@@ -62,6 +69,11 @@ class Recipe:
     """The share of toxic comments that scores are calibrated for. 0 keeps the validation rows' own."""
     model: dict[str, Any] = field(default_factory=dict)
     """The settings of this kind's trainer."""
+
+    def __post_init__(self) -> None:
+        require_positive(self, "validation_share", "max_validation_rows")
+        if max(self.validation_share, self.toxic_rate) >= 1:
+            raise TrainingError("'validation_share' and 'toxic_rate' must be below 1")
 
 
 @dataclass(frozen=True)
@@ -92,18 +104,33 @@ def load_recipe(path: Path) -> Recipe:
 
 def settings_from(kind: type[Settings], values: dict[str, Any], where: str) -> Settings:
     """Builds a dataclass from a TOML table. A misspelt key is an error, not a silent default."""
-    types: dict[str, Any] = {known.name: get_origin(known.type) or known.type for known in fields(kind)}  # type: ignore[arg-type]
+    types: dict[str, Any] = {known.name: known.type for known in fields(kind)}  # type: ignore[arg-type]
     for key, value in values.items():
         if key not in types:
             raise TrainingError(f"{where} has an unknown key '{key}'; the keys are {', '.join(types)}")
-        if not isinstance(value, (int, float) if types[key] is float else types[key]):
-            raise TrainingError(f"'{key}' in {where} must be of type {types[key].__name__}, not {value!r}")
+        if not _is_of_type(value, types[key]):
+            name = types[key] if get_origin(types[key]) is list else types[key].__name__
+            raise TrainingError(f"'{key}' in {where} must be of type {name}, not {value!r}")
         if isinstance(value, int | float) and value < 0:
             raise TrainingError(f"'{key}' in {where} must not be negative")
     try:
         return kind(**values)
     except TypeError as error:
         raise TrainingError(f"{where} is incomplete: {error}") from error
+
+
+def require_positive(settings: object, *names: str) -> None:
+    for name in names:
+        if not getattr(settings, name) > 0:
+            raise TrainingError(f"'{name}' must be above 0")
+
+
+def _is_of_type(value: object, wanted: Any) -> bool:
+    if get_origin(wanted) is list:
+        return isinstance(value, list) and all(_is_of_type(item, *get_args(wanted)) for item in value)
+    if wanted is float:
+        return isinstance(value, int | float) and math.isfinite(value)
+    return isinstance(value, get_origin(wanted) or wanted)
 
 
 def _read_toml(path: Path) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,8 @@ from toxlens.text.windows import window_starts
 from toxlens_training.corpus import Corpus, Example
 from toxlens_training.metrics import Array
 from toxlens_training.transformer.network import batches_by_length
+from toxlens_training.transformer.settings import Settings
+from toxlens_training.transformer.variations import Variations
 
 # A clean row that a bag of pieces already scores below this teaches little.
 _EASY_BELOW = 0.08
@@ -41,22 +45,35 @@ class Guide:
         self.piece_weights: Array = model.coef_[0]
 
 
-def plan_batches(corpus: Corpus, windower: Windower, epochs: float, tokens: int, seed: int) -> list[list[Sample]]:
+def plan_batches(corpus: Corpus, windower: Windower, settings: Settings, seed: int) -> list[list[Sample]]:
     chance = random.Random(seed)
     rows = [windower.encode(example.text).ids for example in corpus.training]
     guide = Guide(rows, [example.toxic for example in corpus.training], 1 + max(map(max, rows)))
+    easy = [not row.toxic and score < _EASY_BELOW for row, score in zip(corpus.training, guide.scores, strict=True)]
+    plainly_clean = [row for row in compress(corpus.training, easy) if row.trust >= 0.5 and row.label < _EASY_BELOW]
+    variations = Variations(plainly_clean, cache(lambda word: _suspicion(windower.encode(word).ids, guide)), chance)
+
+    def varied(example: Example, ids: list[int]) -> Sample:
+        original = example
+        if settings.disguised_share and chance.random() < settings.disguised_share:
+            example = variations.disguised(example)
+        if settings.mixed_share and plainly_clean and chance.random() < settings.mixed_share:
+            example = variations.mixed(example)
+        return _sample(example, ids if example is original else windower.encode(example.text).ids, windower, guide)
+
     plan: list[list[Sample]] = []
+    epochs = settings.epochs
     while epochs > 0:
         samples = []
-        for example, ids, score in zip(corpus.training, rows, guide.scores, strict=True):
+        for example, ids, is_easy in zip(corpus.training, rows, easy, strict=True):
             source = corpus.sources[example.source]
-            easy = not example.toxic and score < _EASY_BELOW
-            draws = min(epochs, 1) * source.weight * (source.easy_share if easy else 1)
-            for _ in range(int(draws + chance.random())):
-                samples.append(_sample(example, ids, windower, guide))
+            draws = min(epochs, 1) * source.weight * (source.easy_share if is_easy else 1)
+            samples += [varied(example, ids) for _ in range(int(draws + chance.random()))]
+        for example in variations.clean_insertions(int(min(epochs, 1) * settings.clean_insertions)):
+            samples.append(varied(example, windower.encode(example.text).ids))
         chance.shuffle(samples)
         lengths = [len(sample.ids) for sample in samples]
-        batches = [[samples[index] for index in batch] for batch in batches_by_length(lengths, tokens)]
+        batches = [[samples[index] for index in batch] for batch in batches_by_length(lengths, settings.batch_tokens)]
         chance.shuffle(batches)
         plan += batches
         epochs -= 1

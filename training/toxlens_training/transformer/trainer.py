@@ -2,7 +2,6 @@
 
 import sys
 import time
-from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
@@ -24,33 +23,12 @@ from toxlens_training.transformer.network import ENCODER_OPTIONS, Network, predi
 from toxlens_training.transformer.objective import Objective
 from toxlens_training.transformer.progress import PROGRESS, restore_progress, save_progress
 from toxlens_training.transformer.sampling import Sample, plan_batches
+from toxlens_training.transformer.settings import Settings
 from toxlens_training.transformer.vocabulary import END, PAD, START, fit_vocabulary
 
 _WARM_UP_SHARE = 0.05
 _HEAD_SPEED_UP = 5
 _SPAN_LOGIT = -0.5
-
-
-@dataclass(frozen=True)
-class Settings:
-    base: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    """A model with XLM-R's tokenizer, by hub name or folder, or a toxlens checkpoint to carry on from."""
-    layers: int = 6
-    """How many of the base model's first layers to keep; 0 keeps all."""
-    vocabulary: int = 42_000
-    """How many pieces to keep; 0 keeps all."""
-    vocabulary_texts: list[str] = field(default_factory=list)
-    """Further tables whose words the vocabulary should cover."""
-    window: int = 126
-    overlap: int = 14
-    epochs: float = 4.0
-    batch_tokens: int = 512
-    batches_per_step: int = 2
-    """A batch holds texts of one length, and so mostly of one source. Several make a less biased step."""
-    learning_rate: float = 1e-4
-    embedding_learning_rate: float = 5e-4
-    dropout: float = 0.0
-    save_seconds: float = 120.0
 
 
 def fit(job: Job, settings: Settings) -> Fitted:
@@ -59,7 +37,7 @@ def fit(job: Job, settings: Settings) -> Fitted:
     network = _starting_network(job, settings).to(device)
     reading = {"prefix": [START], "suffix": [END], "window": settings.window, "overlap": settings.overlap}
     windower = Windower(Tokenizer.from_file(str(job.folder / TOKENIZER)), reading)
-    plan = plan_batches(job.corpus, windower, settings.epochs, settings.batch_tokens, job.recipe.seed)
+    plan = plan_batches(job.corpus, windower, settings, job.recipe.seed)
     _optimise(Objective(network, job.columns, len(job.corpus.sources)).to(device), plan, job, settings)
     network.eval().save(job.folder)
 

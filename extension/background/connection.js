@@ -20,7 +20,12 @@ class ServerConnection {
 
   /** @returns {Promise<ServerStatus>} */
   status() {
-    return this.#use(({ greeting: { model, fallback, categories }, verified }) => ({ model, fallback, categories, verified }));
+    return this.#use(({ greeting: { model, fallback, categories }, verified }) => ({
+      model,
+      fallback,
+      categories,
+      verified,
+    }));
   }
 
   /** Makes the next request connect afresh. */
@@ -46,7 +51,10 @@ class ServerConnection {
   }
 
   async #open() {
-    const [{ port }, { secret: remembered }] = await Promise.all([loadSettings(), chrome.storage.session.get("secret")]);
+    const [{ port }, { secret: remembered }] = await Promise.all([
+      loadSettings(),
+      chrome.storage.session.get("secret"),
+    ]);
     // Session storage outlives a sleep and is hidden from content scripts: a running server then needs no host process.
     let socket = typeof remembered === "string" ? await ServerSocket.open(port, remembered).catch(() => null) : null;
     if (!socket) {

@@ -37,8 +37,18 @@ chrome.commands.onCommand.addListener((command, tab) => {
 chrome.runtime.onInstalled.addListener(async () => {
   const documentUrlPatterns = ["http://*/*", "https://*/*", "file:///*"];
   await chrome.contextMenus.removeAll();
-  chrome.contextMenus.create({ id: "scoreSelection", title: localized("scoreSelection"), contexts: ["selection"], documentUrlPatterns });
-  chrome.contextMenus.create({ id: "checkComment", title: localized("checkComment"), contexts: ["page"], documentUrlPatterns });
+  chrome.contextMenus.create({
+    id: "scoreSelection",
+    title: localized("scoreSelection"),
+    contexts: ["selection"],
+    documentUrlPatterns,
+  });
+  chrome.contextMenus.create({
+    id: "checkComment",
+    title: localized("checkComment"),
+    contexts: ["page"],
+    documentUrlPatterns,
+  });
 });
 
 /**

@@ -45,6 +45,8 @@ function newChallenge() {
  */
 async function expectedProof(secret, challenge, port) {
   const utf8 = new TextEncoder();
-  const key = await crypto.subtle.importKey("raw", utf8.encode(secret), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
+  const key = await crypto.subtle.importKey("raw", utf8.encode(secret), { name: "HMAC", hash: "SHA-256" }, false, [
+    "sign",
+  ]);
   return hexOf(new Uint8Array(await crypto.subtle.sign("HMAC", key, utf8.encode(`${challenge}:${port}`))));
 }

@@ -25,7 +25,12 @@ class ServerSocket {
   static async open(port, secret) {
     const signal = AbortSignal.timeout(ServerSocket.#GREETING_TIMEOUT_MS);
     // After failed WebSocket attempts browsers delay the next, by up to a minute in Firefox. Failed fetches cost nothing.
-    await fetch(`http://127.0.0.1:${port}/health`, { mode: "no-cors", cache: "no-store", credentials: "omit", signal }).catch(() => {
+    await fetch(`http://127.0.0.1:${port}/health`, {
+      mode: "no-cors",
+      cache: "no-store",
+      credentials: "omit",
+      signal,
+    }).catch(() => {
       throw new ConnectionProblem("offline");
     });
     const challenge = newChallenge();
@@ -37,7 +42,8 @@ class ServerSocket {
         signal.onabort = () => reject(new ConnectionProblem("offline"));
       });
       if (greeting?.service !== "toxlens") throw new ConnectionProblem("impostor");
-      if (secret && greeting.proof !== (await expectedProof(secret, challenge, port))) throw new ConnectionProblem("impostor");
+      if (secret && greeting.proof !== (await expectedProof(secret, challenge, port)))
+        throw new ConnectionProblem("impostor");
       if (greeting.protocol !== ServerSocket.#PROTOCOL) throw new ConnectionProblem("incompatible");
       return new ServerSocket(socket, greeting, secret !== null);
     } catch (error) {

@@ -57,7 +57,10 @@ async function updateBadge(tabId, reporter) {
 async function stepThroughTab(tabId, direction) {
   const frames = (await surveyTab(tabId)).filter((frame) => frame.counts.toxic > 0);
   if (direction < 0) frames.reverse();
-  const first = Math.max(frames.findIndex((frame) => frame.hasCursor), 0);
+  const first = Math.max(
+    frames.findIndex((frame) => frame.hasCursor),
+    0,
+  );
   for (const { frameId } of [...frames.slice(first), ...frames.slice(0, first + 1)]) {
     if (await askFrame(tabId, frameId, { type: "step", direction })) return;
   }

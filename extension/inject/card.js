@@ -11,7 +11,13 @@ class DetailCard {
 
   #host = document.createElement("toxlens-card");
   #root = this.#host.attachShadow({ mode: "closed" });
-  #box = build("section", { popover: "manual", role: "dialog", ariaLabel: "toxlens", tabIndex: -1, lang: localized("language") });
+  #box = build("section", {
+    popover: "manual",
+    role: "dialog",
+    ariaLabel: "toxlens",
+    tabIndex: -1,
+    lang: localized("language"),
+  });
   /** @type {Element | Range | null} */
   anchor = null;
 
@@ -41,9 +47,16 @@ class DetailCard {
     this.#box.replaceChildren(
       ...(verdict ? DetailCard.#details(verdict) : []),
       ...(note ? [build("p", {}, note)] : []),
-      build("footer", {}, ...actions.map(({ label, run }) => build("button", { onclick: (event) => event.isTrusted && run() }, label))),
+      build(
+        "footer",
+        {},
+        ...actions.map(({ label, run }) => build("button", { onclick: (event) => event.isTrusted && run() }, label)),
+      ),
     );
-    this.#box.ariaDescription = Array.from(this.#box.querySelectorAll("header > *, p"), (part) => part.textContent).join(". ");
+    this.#box.ariaDescription = Array.from(
+      this.#box.querySelectorAll("header > *, p"),
+      (part) => part.textContent,
+    ).join(". ");
     // Everything outside a modal dialog is inert.
     const parent = document.querySelector("dialog:modal") ?? document.documentElement;
     if (this.#host.parentNode !== parent) parent.append(this.#host);
@@ -68,10 +81,18 @@ class DetailCard {
       .flatMap(([name, share]) => {
         const bar = build("span", { className: "bar" });
         bar.style.setProperty("--share", percentOf(share));
-        return [build("dt", {}, categoryName(name)), build("dd", {}, bar, build("span", { className: "percent" }, percentOf(share)))];
+        return [
+          build("dt", {}, categoryName(name)),
+          build("dd", {}, bar, build("span", { className: "percent" }, percentOf(share))),
+        ];
       });
     return [
-      build("header", {}, build("strong", {}, localized(state)), build("span", {}, score === undefined ? "" : localized("score", percentOf(score)))),
+      build(
+        "header",
+        {},
+        build("strong", {}, localized(state)),
+        build("span", {}, score === undefined ? "" : localized("score", percentOf(score))),
+      ),
       build("dl", {}, ...rows),
       ...[reason, fallback && "scoredByFallback"].flatMap((name) => (name ? [build("p", {}, localized(name))] : [])),
     ];

@@ -9,12 +9,16 @@
 
 /** Takes each comment of this frame from found to marked. */
 class MarkedComments {
+  /** Not at once, or a page that erases marks as they appear would keep both of us busy. */
+  static #RESTORE_DELAY_MS = 100;
+
   /** @type {Map<Element, TrackedComment>} */
   #comments = new Map();
   /** Comments to judge again. There can be thousands at once, so this is done in slices. @type {Set<Element>} */
   #stale = new Set();
   #worker = new SlicedWorker(() => this.#refreshStale());
   #queue = new ScoreQueue((element, outcome) => this.#receive(element, outcome));
+  #erasures = new MutationObserver((records) => this.#restoreErased(records));
   #painter;
   #judge;
   #mode;
@@ -28,7 +32,10 @@ class MarkedComments {
   constructor(judge, mode, { onNewRoot, onChange }) {
     this.#judge = judge;
     this.#mode = mode;
-    this.#painter = new MarkPainter(onNewRoot);
+    this.#painter = new MarkPainter((root) => {
+      this.#erasures.observe(root, { subtree: true, attributeFilter: ["data-toxlens"] });
+      onNewRoot(root);
+    });
     this.#onChange = onChange;
     document.addEventListener("visibilitychange", () => document.hidden || this.#queue.retryNow());
   }
@@ -52,7 +59,10 @@ class MarkedComments {
     const known = this.#comments.get(found.element);
     // A verdict belongs to the text: an element that now shows another starts afresh.
     /** @type {TrackedComment} */
-    const comment = known?.found.text === found.text ? { ...known, found } : { found, verdict: { state: "pending" }, revealed: false };
+    const comment =
+      known?.found.text === found.text
+        ? { ...known, found }
+        : { found, verdict: { state: "pending" }, revealed: false };
     this.#comments.set(found.element, comment);
     this.#refresh(comment);
   }
@@ -115,6 +125,18 @@ class MarkedComments {
     comment.outcome = outcome;
     this.#stale.add(element);
     this.#worker.wake();
+  }
+
+  /**
+   * Sites that patch their pages from fresh HTML remove the attributes that they do not know.
+   * @param {MutationRecord[]} records
+   */
+  #restoreErased(records) {
+    const erased = records
+      .map((record) => /** @type {Element} */ (record.target))
+      .filter((element) => this.#comments.has(element) && !element.hasAttribute("data-toxlens"));
+    for (const element of erased) this.#stale.add(element);
+    if (erased.length > 0) setTimeout(() => this.#worker.wake(), MarkedComments.#RESTORE_DELAY_MS);
   }
 
   /** @returns {Job} */

@@ -30,7 +30,10 @@ class MarkPainter {
       // A screen reader reads a button's label in place of its content.
       ...(isVeiled && { "data-toxlens-veil": mode, role: "button", "aria-label": localized("veiled") }),
     });
-    this.#setRanges(element, isToxic && !isVeiled ? (verdict.words ?? []).flatMap(([start, end]) => rangesFor(start, end)) : []);
+    this.#setRanges(
+      element,
+      isToxic && !isVeiled ? (verdict.words ?? []).flatMap(([start, end]) => rangesFor(start, end)) : [],
+    );
   }
 
   /** @param {Element} element */
@@ -46,7 +49,9 @@ class MarkPainter {
   static #spoken({ score, categories = {} }, isVeiled) {
     const reached = Object.keys(categories).filter((name) => categories[name] >= 0.5);
     const scoreText = score === undefined ? "" : localized("score", percentOf(score));
-    return [scoreText, ...reached.map(categoryName), isVeiled ? "" : localized("enterForActions")].filter(Boolean).join(", ");
+    return [scoreText, ...reached.map(categoryName), isVeiled ? "" : localized("enterForActions")]
+      .filter(Boolean)
+      .join(", ");
   }
 
   /**
@@ -65,13 +70,24 @@ class MarkPainter {
   }
 
   /**
+   * A copy of a marked element arrives with our attributes, which must not pass for the page's own.
+   * @param {Element} element
+   * @returns {Map<string, string | null>}
+   */
+  static #inherited(element) {
+    const names = ["data-toxlens"];
+    if (element.getAttribute("data-toxlens") === "toxic") names.push("tabindex", "aria-description");
+    if (element.hasAttribute("data-toxlens-veil")) names.push("data-toxlens-veil", "role", "aria-label");
+    return new Map(names.map((name) => [name, null]));
+  }
+
+  /**
    * Sets these attributes, and gives the page back those that an earlier mark had set.
    * @param {Element} element
    * @param {Record<string, string>} attributes
    */
   #setAttributes(element, attributes) {
-    // A clone of a marked element arrives with our attributes.
-    const originals = this.#originals.get(element) ?? new Map([["data-toxlens", null], ["data-toxlens-veil", null]]);
+    const originals = this.#originals.get(element) ?? MarkPainter.#inherited(element);
     this.#originals.set(element, originals);
     for (const [name, original] of originals) {
       if (name in attributes) continue;

@@ -45,7 +45,9 @@ class ScoreQueue {
       // The background script was put to sleep under this request. The next one wakes it.
     }
     const answer = reply ?? { problem: "offline" };
-    return texts.map((_, index) => ("problem" in answer ? answer : { result: answer.results[index], threshold: answer.threshold }));
+    return texts.map((_, index) =>
+      "problem" in answer ? answer : { result: answer.results[index], threshold: answer.threshold },
+    );
   }
 
   /**
@@ -90,7 +92,8 @@ class ScoreQueue {
 
   #pump() {
     const most = this.#problem ? 1 : ScoreQueue.#BATCHES_IN_FLIGHT;
-    while (this.#retryTimer === undefined && this.#inFlight < most && this.#unsent.size > 0) void this.#send(this.#takeBatch());
+    while (this.#retryTimer === undefined && this.#inFlight < most && this.#unsent.size > 0)
+      void this.#send(this.#takeBatch());
   }
 
   #takeBatch() {
@@ -134,7 +137,10 @@ class ScoreQueue {
   /** @param {Problem} problem */
   #backOff(problem) {
     if (problem !== this.#problem) for (const element of this.#wanted.keys()) this.#onOutcome(element, { problem });
-    this.#retryTimer ??= setTimeout(() => this.retryNow(), document.hidden ? ScoreQueue.#HIDDEN_RETRY_MS : this.#retryDelay);
+    this.#retryTimer ??= setTimeout(
+      () => this.retryNow(),
+      document.hidden ? ScoreQueue.#HIDDEN_RETRY_MS : this.#retryDelay,
+    );
     this.#retryDelay = Math.min(this.#retryDelay * 2, ScoreQueue.#SLOWEST_RETRY_MS);
   }
 

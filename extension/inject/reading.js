@@ -82,7 +82,9 @@ class ReadingControls {
       .filter((element) => element.checkVisibility())
       .concat(this.cursor?.isConnected ? [this.cursor] : []);
     const boxes = new Map(placed.map((element) => [element, element.getBoundingClientRect()]));
-    const order = [...boxes].sort(([, a], [, b]) => direction * (a.top - b.top || a.left - b.left)).map(([element]) => element);
+    const order = [...boxes]
+      .sort(([, a], [, b]) => direction * (a.top - b.top || a.left - b.left))
+      .map(([element]) => element);
     this.cursor = order[order.findIndex((element) => element === this.cursor) + 1];
     const comment = this.#comments.around(this.cursor ?? null);
     if (!comment) return false;
@@ -113,7 +115,8 @@ class ReadingControls {
   #pin(content) {
     const selection = getSelection();
     // In an input, the document's selection is empty.
-    const anchor = selection?.isCollapsed === false ? selection.getRangeAt(0) : (document.activeElement ?? document.documentElement);
+    const anchor =
+      selection?.isCollapsed === false ? selection.getRangeAt(0) : (document.activeElement ?? document.documentElement);
     clearTimeout(this.#hoverTimer);
     this.#isPinned = true;
     this.#card.show(anchor, content);
@@ -138,7 +141,8 @@ class ReadingControls {
   /** @param {TrackedComment | undefined} comment */
   #focused(comment) {
     // A click focuses too, but then the reader is selecting text or revealing it.
-    if (comment && isKeyboardStop(comment.verdict) && comment.found.element.matches(":focus-visible")) this.#show(comment, true);
+    if (comment && isKeyboardStop(comment.verdict) && comment.found.element.matches(":focus-visible"))
+      this.#show(comment, true);
     else this.#hide();
   }
 
@@ -196,7 +200,10 @@ class ReadingControls {
     };
     const actions = [];
     if (this.#comments.canBeVeiled(comment)) {
-      actions.push({ label: localized(comment.revealed ? "hide" : "show"), run: () => this.#comments.reveal(comment, !comment.revealed) });
+      actions.push({
+        label: localized(comment.revealed ? "hide" : "show"),
+        run: () => this.#comments.reveal(comment, !comment.revealed),
+      });
     }
     if (verdict.reason === "corrected") {
       actions.push({ label: localized("undo"), run: () => correct(null) });

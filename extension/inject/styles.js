@@ -13,13 +13,12 @@ function styleSheetOf(css) {
 /**
  * @param {Document | ShadowRoot} root
  * @param {CSSStyleSheet} sheet
- * @returns {CSSStyleSheet[]} The root's sheets.
  */
 function adoptSheet(root, sheet) {
   // Firefox lets a content script reach this list only as the page sees it.
-  const sheets = (/** @type {{wrappedJSObject?: Document}} */ (root).wrappedJSObject ?? root).adoptedStyleSheets;
+  const { wrappedJSObject } = /** @type {{wrappedJSObject?: Document}} */ (root);
+  const sheets = (wrappedJSObject ?? root).adoptedStyleSheets;
   if (!sheets.includes(sheet)) sheets.push(sheet);
-  return sheets;
 }
 
 /** Tints are translucent and labels bring their own background, so they read on light and dark pages alike. */
@@ -59,8 +58,8 @@ function markCss() {
     [data-toxlens-veil] { cursor: pointer !important; user-select: none !important; }
     [data-toxlens-veil] > * { pointer-events: none !important; }
     [data-toxlens][data-toxlens-veil]::before { content: "! " ${label("veiled")} !important; }
-    /* A filter on the comment itself would blur its label too. */
-    [data-toxlens-veil="blur"] { -webkit-text-fill-color: transparent !important; text-shadow: 0 0 0.95em currentColor !important; }
+    /* A filter on the comment itself would blur its label too. In Firefox a currentColor shadow would be transparent. */
+    [data-toxlens-veil="blur"] { -webkit-text-fill-color: transparent !important; text-shadow: 0 0 0.95em #777 !important; }
     [data-toxlens-veil="blur"] > * { filter: blur(0.35em) !important; }
     [data-toxlens-veil="collapse"] { font-size: 0 !important; line-height: 0 !important; letter-spacing: 0 !important; }
     [data-toxlens-veil="collapse"] > * { display: none !important; }

@@ -15,7 +15,12 @@ class WordList {
   static #compile(words) {
     const letter = WordList.#WORD_CHARACTER;
     const edge = `(?:(?<!${letter})|(?!${letter}))`;
-    const literals = words.map((word) => word.trim().replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+"));
+    const literals = words.map((word) =>
+      word
+        .trim()
+        .replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&")
+        .replace(/\s+/g, "\\s+"),
+    );
     return new RegExp(`${edge}(?:${literals.join("|")})${edge}`, "giv");
   }
 

@@ -9,7 +9,9 @@ async function correctedSites() {
 
 /** @returns {Promise<SiteCorrection[]>} Newest first. */
 async function allCorrections() {
-  const bySite = (await correctedSites()).map(async (site) => (await loadCorrections(site)).map((item) => ({ ...item, site })));
+  const bySite = (await correctedSites()).map(async (site) =>
+    (await loadCorrections(site)).map((item) => ({ ...item, site })),
+  );
   return (await Promise.all(bySite)).flat().sort((a, b) => b.time - a.time);
 }
 
@@ -32,7 +34,11 @@ function correctionRow({ text, toxic, site }) {
     build("th", { scope: "row" }, build("div", { className: "text", dir: "auto" }, text)),
     build("td", { className: toxic ? "alert" : "" }, localized(toxic ? "toxic" : "clean")),
     build("td", { className: "note" }, site),
-    build("td", {}, build("button", { name: "delete", onclick: () => saveCorrection(site, text, null) }, localized("delete"))),
+    build(
+      "td",
+      {},
+      build("button", { name: "delete", onclick: () => saveCorrection(site, text, null) }, localized("delete")),
+    ),
   );
 }
 

@@ -9,7 +9,11 @@ mountSites();
 mountCorrections();
 
 const WORD_LISTS = /** @type {const} */ (["alwaysWords", "neverWords"]);
-const wordsIn = (/** @type {string} */ id) => byId(id).value.split("\n").map((line) => line.trim()).filter(Boolean);
+const wordsIn = (/** @type {string} */ id) =>
+  byId(id)
+    .value.split("\n")
+    .map((line) => line.trim())
+    .filter(Boolean);
 for (const list of WORD_LISTS) byId(list).oninput = () => save((settings) => (settings[list] = wordsIn(list)));
 
 byId("badge").onchange = () => save((settings) => (settings.badge = byId("badge").checked));
@@ -22,7 +26,11 @@ port.onchange = () => {
 followSettings((settings) => {
   byId("badge").checked = settings.badge;
   /** @type {[string, string][]} */
-  const fields = [["port", String(settings.port)], ["alwaysWords", settings.alwaysWords.join("\n")], ["neverWords", settings.neverWords.join("\n")]];
+  const fields = [
+    ["port", String(settings.port)],
+    ["alwaysWords", settings.alwaysWords.join("\n")],
+    ["neverWords", settings.neverWords.join("\n")],
+  ];
   // The field that is being typed in is ahead of what is stored.
   for (const [id, value] of fields) if (!byId(id).matches(":focus") || !document.hasFocus()) byId(id).value = value;
 });

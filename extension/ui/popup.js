@@ -1,4 +1,14 @@
-import { byId, followSettings, keepFresh, showChildren, showServerStatus, showText, siteCheckbox, translatePage, wordsCheckbox } from "./page.js";
+import {
+  byId,
+  followSettings,
+  keepFresh,
+  showChildren,
+  showServerStatus,
+  showText,
+  siteCheckbox,
+  translatePage,
+  wordsCheckbox,
+} from "./page.js";
 import { mountReadingControls } from "./reading-controls.js";
 
 /** @param {FrameSummary[]} frames */
@@ -43,7 +53,10 @@ function showSiteSwitches(frames, settings) {
   if (shown === shownSwitches) return;
   shownSwitches = shown;
   byId("siteSwitches").hidden = false;
-  showChildren("siteSwitches", switches.map(({ input, label }) => build("label", { className: "row" }, input, label)));
+  showChildren(
+    "siteSwitches",
+    switches.map(({ input, label }) => build("label", { className: "row" }, input, label)),
+  );
 }
 
 translatePage();
@@ -60,7 +73,9 @@ async function showTab() {
 
 void keepFresh(showTab);
 followSettings(showTab);
-chrome.runtime.onMessage.addListener(({ type }, { tab }) => void (type === "changed" && tab?.id === tabId && showTab()));
+chrome.runtime.onMessage.addListener(
+  ({ type }, { tab }) => void (type === "changed" && tab?.id === tabId && showTab()),
+);
 
 byId("previous").onclick = () => askBackground("stepTab", { tabId, direction: -1 });
 byId("next").onclick = () => askBackground("stepTab", { tabId, direction: 1 });

@@ -7,13 +7,24 @@ const LOWEST_SENSITIVITY = -2;
 /** Fills `#reading` with the controls for mode, sensitivity and categories. */
 export function mountReadingControls() {
   const modes = MODES.map((mode) =>
-    build("input", { type: "radio", name: "mode", value: mode, className: "unseen", onchange: () => save((settings) => (settings.mode = mode)) }),
+    build("input", {
+      type: "radio",
+      name: "mode",
+      value: mode,
+      className: "unseen",
+      onchange: () => save((settings) => (settings.mode = mode)),
+    }),
   );
   const level = build("span", { ariaHidden: "true" });
   const slider = build("input", { type: "range", id: "sensitivity", min: String(LOWEST_SENSITIVITY), max: "2" });
   slider.oninput = () => save((settings) => (settings.sensitivity = slider.valueAsNumber));
   const categories = CATEGORIES.map((name) =>
-    checkbox(name, true, (settings, isMarked) => (settings.ignoredCategories = withMembership(settings.ignoredCategories, name, !isMarked))),
+    checkbox(
+      name,
+      true,
+      (settings, isMarked) =>
+        (settings.ignoredCategories = withMembership(settings.ignoredCategories, name, !isMarked)),
+    ),
   );
 
   byId("reading").append(
@@ -21,9 +32,18 @@ export function mountReadingControls() {
       "fieldset",
       {},
       build("legend", {}, localized("mode")),
-      build("div", { className: "segments" }, ...modes.map((input) => build("label", {}, input, localized(`mode_${input.value}`)))),
+      build(
+        "div",
+        { className: "segments" },
+        ...modes.map((input) => build("label", {}, input, localized(`mode_${input.value}`))),
+      ),
     ),
-    build("label", {}, build("span", { className: "label" }, build("span", {}, localized("sensitivity")), level), slider),
+    build(
+      "label",
+      {},
+      build("span", { className: "label" }, build("span", {}, localized("sensitivity")), level),
+      slider,
+    ),
     build(
       "div",
       {},
@@ -31,7 +51,13 @@ export function mountReadingControls() {
         "fieldset",
         { id: "categories" },
         build("legend", {}, localized("categories")),
-        build("div", { className: "choices" }, ...categories.map((input) => build("label", { className: "row" }, input, localized(`category_${input.name}`)))),
+        build(
+          "div",
+          { className: "choices" },
+          ...categories.map((input) =>
+            build("label", { className: "row" }, input, localized(`category_${input.name}`)),
+          ),
+        ),
       ),
       build("p", { id: "categoriesNote", className: "note", hidden: true }),
     ),

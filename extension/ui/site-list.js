@@ -18,7 +18,11 @@ function siteRow(settings, name) {
   const lessons = Object.hasOwn(settings.taught, name) ? settings.taught[name] : [];
   const forget = build(
     "button",
-    { hidden: lessons.length === 0, title: lessons.join("\n"), onclick: () => save(({ taught }) => delete taught[name]) },
+    {
+      hidden: lessons.length === 0,
+      title: lessons.join("\n"),
+      onclick: () => save(({ taught }) => delete taught[name]),
+    },
     localized("forgetTaught", lessons.length),
   );
   const reset = build("button", {}, localized("reset"));
@@ -28,15 +32,25 @@ function siteRow(settings, name) {
       delete edited.taught[name];
       edited.wordSites = withMembership(edited.wordSites, name, false);
     });
-  return build("tr", {}, build("th", { scope: "row" }, name), ...[on, words, forget, reset].map((control) => build("td", {}, control)));
+  return build(
+    "tr",
+    {},
+    build("th", { scope: "row" }, name),
+    ...[on, words, forget, reset].map((control) => build("td", {}, control)),
+  );
 }
 
 /** The sites for which the user has chosen anything. */
 export function mountSites() {
   followSettings((settings) => {
-    const names = [...new Set([...Object.keys(settings.switches), ...settings.wordSites, ...Object.keys(settings.taught)])].sort();
+    const names = [
+      ...new Set([...Object.keys(settings.switches), ...settings.wordSites, ...Object.keys(settings.taught)]),
+    ].sort();
     byId("sites").hidden = names.length === 0;
-    showChildren("siteRows", names.map((name) => siteRow(settings, name)));
+    showChildren(
+      "siteRows",
+      names.map((name) => siteRow(settings, name)),
+    );
   });
 
   const input = byId("newSite");

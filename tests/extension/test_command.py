@@ -7,16 +7,18 @@ import socket
 import struct
 import subprocess
 import sys
+from importlib.metadata import version
 from types import SimpleNamespace
 from zipfile import ZipFile
 
 import pytest
-from extension.chromium import home_environment
 
+from extension.chromium import home_environment
 from toxlens.browser import autostart, host
 from toxlens.browser.source import chromium_id, extension_folder, firefox_id, read_manifest
 from toxlens.cli import main
 from toxlens.secret import config_folder, read_secret
+from toxlens.server.command import DEFAULT_PORT
 
 EXTENSION = extension_folder()
 
@@ -131,6 +133,11 @@ def test_every_language_has_every_text_with_the_same_blanks():
     assert blanks("en") == blanks("zh_CN") == blanks("zh_TW")
     source = "".join(path.read_text() for path in EXTENSION.rglob("*") if path.suffix in {".js", ".html"})
     assert set(re.findall(r'(?:localized\(|data-text=|data-label=)"(\w+)"', source)) <= set(blanks("en"))
+
+
+def test_the_default_port_and_version_are_the_servers():
+    assert f"port: {DEFAULT_PORT}," in (EXTENSION / "common/settings.js").read_text()
+    assert read_manifest()["version"] == version("toxlens")
 
 
 def test_both_browsers_load_the_same_background_scripts():

@@ -8,13 +8,13 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from extension.chromium import KIND, KIND_ZH, RUDE, RUDE_ZH, comment, eventually, thread
 from selenium import webdriver
 from selenium.webdriver.common.action_chains import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
-from support.server import free_port
 
+from extension.chromium import KIND, KIND_ZH, RUDE, RUDE_ZH, comment, eventually, thread
+from support.server import free_port
 from toxlens.browser import autostart
 from toxlens.browser.pack import pack
 from toxlens.browser.source import extension_folder, firefox_id

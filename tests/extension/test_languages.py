@@ -1,7 +1,8 @@
 import pytest
+from playwright.sync_api import expect
+
 from extension.chromium import RUDE_ZH, chromium, thread
 from extension.scripted_server import result, scripted_server
-from playwright.sync_api import expect
 
 
 @pytest.mark.parametrize(

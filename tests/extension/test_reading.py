@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from extension.chromium import thread
 from extension.scripted_server import result
+from toxlens_training.labelled import read_labelled
 
 INSULT, SWEARING, BORDERLINE, FINE = "you absolute fool", "what a bloody mess", "that was not clever", "nice work"
 VEILED = "Toxic comment hidden · Show"
@@ -59,6 +60,20 @@ def test_hidden_comments_are_revealed_by_click_or_keyboard(reader, mode):
 
     tab.body(1).evaluate("(body, text) => (body.textContent = text)", INSULT)
     expect(tab.body(1)).to_have_css(*hiding)
+
+
+def test_marks_survive_a_page_that_erases_or_copies_them(reader):
+    reader.configure(mode="blur")
+    tab = reader.open(thread(INSULT))
+    tab.expect("toxic")
+    tab.body(0).evaluate("body => body.getAttributeNames().slice(1).forEach((name) => body.removeAttribute(name))")
+    expect(tab.page.get_by_role("button", name=VEILED)).to_have_count(1)
+    tab.page.evaluate("thread.innerHTML += ''")
+    tab.append(FINE)
+    tab.expect("toxic", "clean")
+    reader.configure(switches={"forum.test": False})
+    tab.expect()
+    assert tab.body(0).evaluate("body => body.getAttributeNames()") == ["class"]
 
 
 def test_sensitivity_and_categories_apply_at_once_without_scoring_again(reader, scripted):
@@ -177,7 +192,7 @@ def test_a_selection_is_scored_from_the_context_menu(reader):
     expect(tab.page.locator("toxlens-card")).to_have_count(0)
 
 
-def test_corrections_stay_text_in_the_list_and_in_a_spreadsheet(reader):
+def test_corrections_stay_text_in_the_list_and_in_a_spreadsheet(reader, tmp_path):
     texts = ["<img src=x onerror=alert(1)>", '=HYPERLINK("x")', " @SUM(1)", '两行, "引号"\n第二行']
     items = [{"text": text, "toxic": index == 0, "time": -index} for index, text in enumerate(texts)]
     reader.backstage.evaluate("items => chrome.storage.local.set({'corrections:a.test': {format: 1, items}})", items)
@@ -194,6 +209,10 @@ def test_corrections_stay_text_in_the_list_and_in_a_spreadsheet(reader):
         ["'" + texts[2], "0"],
         [texts[3], "0"],
     ]
+    download.value.save_as(tmp_path / download.value.suggested_filename)
+    for_training = list(read_labelled(tmp_path / "toxlens-corrections.csv"))
+    assert [row.toxic for row in for_training] == [1, 0, 0, 0]
+    assert for_training[3].text == texts[3]
     options.once("dialog", lambda dialog: dialog.accept())
     options.get_by_role("button", name="Delete all").click()
     expect(options.get_by_text("None yet.")).to_be_visible()

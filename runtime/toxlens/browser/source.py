@@ -12,11 +12,11 @@ from toxlens.errors import ToxlensError
 def extension_folder() -> Path:
     package = Path(__file__).resolve().parents[1]
     # An editable install runs from the checkout, whose own folder is the one being edited.
-    is_checkout = package.parent.name == "runtime"
-    folder = package.parents[1] / "extension" if is_checkout else package / "extension"
-    if not (folder / "manifest.json").is_file():
-        raise ToxlensError(f"The extension is missing from {folder}: reinstall toxlens.")
-    return folder
+    in_checkout = [package.parents[1] / "extension"] if package.parent.name == "runtime" else []
+    for folder in [*in_checkout, package / "extension"]:
+        if (folder / "manifest.json").is_file():
+            return folder
+    raise ToxlensError(f"The extension is missing from {package}: reinstall toxlens.")
 
 
 def read_manifest() -> dict[str, Any]:

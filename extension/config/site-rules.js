@@ -7,6 +7,7 @@
  * @property {string[]} [hosts] Domains, with their subdomains. An engine's rule has none and applies everywhere.
  * @property {string[]} [bodies] Selectors. `host >>> selector` steps into the shadow root of `host`.
  * @property {[string, string]} [between] Markers around each comment, where no element wraps it.
+ * @property {string} [rows] Whole comments, where the body has no stable name: the generic finder looks for it in them.
  * @property {string} [omit] Selects the parts of a body that are not its author's words.
  */
 
@@ -55,6 +56,7 @@ const SITE_RULES = [
   { name: "Disqus", hosts: ["disqus.com"], bodies: [".post-message"] },
   { name: "Twitch", hosts: ["twitch.tv"], bodies: ['[data-a-target="chat-line-message-body"]'] },
   { name: "PTT", hosts: ["ptt.cc"], bodies: [".push > .push-content"] },
+  { name: "Dcard", hosts: ["dcard.tw"], rows: 'div[id^="comment-"]' },
   {
     name: "Bahamut",
     hosts: ["gamer.com.tw"],
@@ -83,9 +85,25 @@ const SITE_RULES = [
     between: ["[data-mw-comment-start]", "[data-mw-comment-end]"],
     omit: 'dl, [class*="ext-discussiontools-init-"], a[href*="/User:"], a[href*="/User_talk:"]',
   },
-  { name: "WordPress", bodies: ["li.comment .comment-content:not(:is(.pingback, .trackback) > * > *)"] },
+  {
+    name: "WordPress",
+    // Some themes give this class to the whole comment, and those are left to the generic finder.
+    bodies: ["li.comment .comment-content:not(.pingback *, .trackback *, :has(.comment-author, .comment-meta))"],
+    omit: ".reply, .comment-awaiting-moderation",
+  },
   { name: "Discourse", bodies: [".topic-post .cooked"], omit: ".onebox, .lightbox-wrapper .meta" },
   { name: "XenForo", bodies: [".message-body .bbWrapper"], omit: ".bbCodeBlock--unfurl" },
   { name: "Flarum", bodies: [".CommentPost .Post-body"] },
   { name: "Discuz", bodies: ["td.t_f"], omit: ".pstatus, .aimg_tip, .attach_nopermission" },
+  { name: "phpBB", bodies: ['.post .postbody [id^="post_content"] > .content', ".post .postbody > .content"] },
+  {
+    name: "vBulletin",
+    bodies: [".js-post__content-text", '[id^="post_message_"] > .postcontent', 'td > div[id^="post_message_"]'],
+    omit: ".bbcode_container, div:has(> .smallfont + table)",
+  },
+  { name: "NodeBB", bodies: ['[component="post"] [component="post/content"]'] },
+  { name: "Invision Community", bodies: ['[data-role="commentContent"]'], omit: "[data-excludequote]" },
+  { name: "Simple Machines", bodies: ['.post > .inner[id^="msg_"]'], omit: ".codeheader" },
+  { name: "MyBB", bodies: ['.post_body[id^="pid_"]'] },
+  { name: "Vanilla", bodies: [":is(.ItemComment, .ItemDiscussion) .Item-Body > .Message"], omit: ".Quote, .js-embed" },
 ];

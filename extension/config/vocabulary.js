@@ -29,6 +29,12 @@ const VOCABULARY = (() => {
       floor: /^(?:# ?\d+|第? ?\d+ ?[楼樓#F]|B\d+|[楼樓]主|沙[发發]|板凳|地板)$/,
       commentHeading:
         /^(?!leave|add|post|write|recent|latest|发表|發表).{0,16}(?:comments?|responses?|replies|answers?|reviews|thoughts? on|discussion|[评評][论論]|留言|回[复覆復应應帖答]|跟[帖贴貼])/i,
+      detail: anyOf(
+        String.raw`^\W*(?:IP ?(?:属地|屬地)|[来來]自|[发發][布佈表][于於]|最[后後][编編]|本帖最[后後]由|(?:last )?edited\b|joined\b|posts ?:)`,
+        String.raw`^\W*(?:view |show |查看|展[开開]|共)?\s*\d+ ?(?:more )?(?:repl|comment|point|like|vote|post|[条條则則个個]?(?:回[复覆復]|[评評][论論]|[赞讚]))\S{0,4}$`,
+      ),
+      /** People speak to one another; summaries and table cells do not. */
+      conversation: /\b(?:i|i'm|my|me|you|thanks?|lol|yes|yeah|agree)\b|[?!？！我你妳吧啊呢嗎吗呀哈]|[谢謝]/i,
       readMore: /^\W*(?:read more|continue reading|full story|[阅閱][读讀](?:全文|更多)|[详詳][细細情])\W*$/i,
     },
     /** What classes, ids and test ids say. */
@@ -38,24 +44,25 @@ const VOCABULARY = (() => {
         words("cmts? cmnts? comm answers? reviews? responses? discussion chat floor guestbook").source,
       ),
       post: anyOf("post|message|thread|forum|topic", words("msg bbs tweet status conversation").source),
-      body: anyOf("content|body|text|message", words("txt cont con cnt msg md markdown cooked copy prose bd").source),
+      body: anyOf("content|body|text|message|msg", words("txt cont con cnt md markdown cooked copy prose bd").source),
       author: anyOf(
         "author|user(?!-?(?:text|content|select|generated))|nick|poster|commenter|byline|sender|member|profile|creator",
         words("name uname fn vcard who by").source,
       ),
       avatar: anyOf("avatar|userpic|portrait|head-?(?:img|pic)", words("face avt").source),
       time: anyOf("timestamp|datetime|timeago|pubdate", words("time date ago created published").source),
+      signature: anyOf("signature", words("sig sign").source),
       /** Parts of a comment that are not what its author says in it. */
       furniture: anyOf(
         "signature|toolbar|tooltip|dropdown|popover|popup|breadcrumb|reaction|badge|medal|editor",
         words(
-          "sig sign meta metadata actions? controls? tools? footer menu votes? voting likes? share stats? rank location tags? edited form subject title btn button",
+          "sig sign meta metadata actions? controls? tools? footer menu votes? voting likes? share stats? rank count location tags? edited form subject title btn button",
         ).source,
       ),
       /** Regions that hold excerpts and lists of other pages. */
       aside: anyOf(
         "sidebar|related|recommend|teaser|excerpt|testimonial|carousel|swiper|reference|footnote|pingback|trackback",
-        words("aside recent popular trending similar nav").source,
+        words("aside refs? bib citation figcaption recent popular trending similar nav").source,
       ),
       mainColumn: anyOf("(?:and|with|no|has|layout)[-_]+sidebar", words("main layout page").source),
     },

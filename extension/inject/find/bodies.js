@@ -32,7 +32,17 @@ class TrackedBodies {
    * @param {number} source
    */
   add(element, matcher, source) {
-    if (!(element instanceof HTMLElement) || this.#bodies.has(element) || isOffLimits(element)) return;
+    if (!(element instanceof HTMLElement) || isOffLimits(element)) return;
+    const known = this.#bodies.get(element);
+    if (known) {
+      // The better source takes over without a word to the listener, for whom nothing has changed.
+      if (known.source < source) {
+        this.#countBySource[known.source]--;
+        this.#countBySource[source]++;
+        Object.assign(known, { matcher, source });
+      }
+      return;
+    }
     for (const outer of this.#around(element)) {
       const other = this.#bodies.get(outer);
       if (other?.matcher !== matcher && (other?.source ?? 0) > source) return;

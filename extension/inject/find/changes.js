@@ -11,8 +11,6 @@ class PageChanges {
     characterData: true,
     attributeFilter: ["alt", "class", "hidden", "contenteditable"],
   };
-  /** A record for every parsed node costs more than one look at the parsed page, which is worth a short wait. */
-  static #LONGEST_WAIT_FOR_PARSER_MS = 500;
   static #FIRST_POLL_MS = 100;
   static #SLOWEST_POLL_MS = 2000;
 
@@ -22,7 +20,6 @@ class PageChanges {
   #pollDelay = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
-  #waitingForParser = new AbortController();
   #observer = new MutationObserver((records) => this.#record(records));
   #onChange;
 
@@ -39,17 +36,12 @@ class PageChanges {
   /** @param {() => void} onChange */
   constructor(onChange) {
     this.#onChange = onChange;
-    if (document.readyState === "loading") {
-      this.#timer = setTimeout(() => this.#start(), PageChanges.#LONGEST_WAIT_FOR_PARSER_MS);
-      document.addEventListener("readystatechange", () => this.#start(), { signal: this.#waitingForParser.signal });
-    } else {
-      this.#start();
-    }
+    this.#enter(document);
   }
 
   stop() {
     this.#observer.disconnect();
-    this.#stopWaiting();
+    clearTimeout(this.#timer);
   }
 
   /** Hands over the changes since the last call. Of new subtrees that lie in one another, only the outermost. */
@@ -86,17 +78,6 @@ class PageChanges {
       }
       if (index % 500 === 499) yield;
     }
-  }
-
-  #stopWaiting() {
-    this.#waitingForParser.abort();
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
-  }
-
-  #start() {
-    this.#stopWaiting();
-    this.#enter(document);
   }
 
   /** @param {Document | ShadowRoot} root */

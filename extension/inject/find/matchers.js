@@ -1,5 +1,5 @@
 /* global SITE_RULES, BLOCK_TAGS */
-/* exported selectorMatcher, ruleMatchers, SHADOW_STEP */
+/* exported selectorMatcher, isValidPath, rulesFor, matchersOf, SHADOW_STEP */
 
 /**
  * One way of recognising comment bodies.
@@ -58,7 +58,15 @@ function isValidPath(path) {
   }
 }
 
-const ruleMatchers = (() => {
+/**
+ * The site's own rule, then those of every engine.
+ * @param {string} hostname
+ */
+function rulesFor(hostname) {
+  return SITE_RULES.filter(({ hosts }) => hosts?.some((host) => `.${hostname}`.endsWith(`.${host}`)) ?? true);
+}
+
+const matchersOf = (() => {
   /**
    * Comments that no element wraps: each block with text between the two markers counts as a body.
    * @param {[string, string]} markers
@@ -93,14 +101,10 @@ const ruleMatchers = (() => {
   }
 
   /**
-   * The matchers of the site's own rule, then those of every engine.
-   * @param {string} hostname
+   * @param {SiteRule} rule
    * @returns {Matcher[]}
    */
-  return function ruleMatchers(hostname) {
-    return SITE_RULES.filter(({ hosts }) => hosts?.some((host) => `.${hostname}`.endsWith(`.${host}`)) ?? true).flatMap(
-      ({ bodies = [], between, omit }) =>
-        between ? [markerMatcher(between, omit)] : bodies.map((body) => selectorMatcher(body, omit)),
-    );
+  return function matchersOf({ bodies = [], between, omit }) {
+    return between ? [markerMatcher(between, omit)] : bodies.map((body) => selectorMatcher(body, omit));
   };
 })();

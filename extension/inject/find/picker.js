@@ -43,12 +43,20 @@ const pickComment = (() => {
     let item = body;
     for (let parent = composedParent(item); parent && way.length < MOST_LEVELS_TO_ITEM; parent = composedParent(item)) {
       const signature = signatureOf(item);
-      const twins = childrenLike(parent, signature);
+      const alike = childrenLike(parent, signature);
+      // Whole comments may carry their author's name or their state as a class.
+      const { localName, classList } = item;
+      const isTwin = (/** @type {Element} */ other) =>
+        other.localName === localName && [...classList].some((name) => other.classList.contains(name));
+      const twins =
+        way.length > 0
+          ? composedChildren(parent).filter((other) => signatureOf(other) === signature || isTwin(other))
+          : alike;
       let bodies = twins.filter((twin, index) => index < 50 || twin === item);
       for (const step of way)
         bodies = bodies.flatMap((element) => childrenLike(element, step.signature)[step.index] ?? []);
       if (bodies.length > 1 && bodies.length >= best.bodies.length) best = { bodies, itemLevel: way.length };
-      way.unshift({ signature, index: twins.indexOf(item) });
+      way.unshift({ signature, index: alike.indexOf(item) });
       item = parent;
     }
     return selectorFor(best.bodies, best.itemLevel);

@@ -2,7 +2,15 @@
 /* exported signatureOf, commonStep, selectorFor */
 
 const { signatureOf, commonStep, selectorFor } = (() => {
-  const ROLE_ATTRIBUTES = ["data-testid", "data-role", "data-hook", "data-a-target", "itemprop", "slot", "component"];
+  const ROLE_ATTRIBUTES = new Set([
+    "data-testid",
+    "data-role",
+    "data-hook",
+    "data-a-target",
+    "itemprop",
+    "slot",
+    "component",
+  ]);
   /** Classes that tell one comment from the next, rather than one part of a comment from another. */
   const STATE_CLASS =
     /(^|[-_])(odd|even|alt|first|last|active|selected|hover|focus(ed)?|new|unread|read|open|expanded|collapsed|highlight(ed)?|hidden|online|offline)$|^(is|has|ng|depth|level|by|comment-author)-|^(by(user|postauthor)|clearfix|cf|cl|parent)$|\d{4}|[-_]\d+$|[^\w-]|^-?\d/i;
@@ -11,8 +19,27 @@ const { signatureOf, commonStep, selectorFor } = (() => {
     /^([a-z]{1,2}\d*|flex|row|col|clear|relative|block|left|right|container|small|bold)$|^([a-z]{1,2}|max|min|inline|overflow|whitespace|break|leading|flex|col|pull|float|items|justify|font|border|rounded|gap|text)-(?!body|content)/;
   /** @type {WeakMap<Element, string>} */
   const signatures = new WeakMap();
+  /** @type {Map<string, string[][]>} */
+  const sortedClasses = new Map();
+  const MOST_REMEMBERED_CLASSES = 1000;
   const MOST_MARKS = 2;
   const MOST_LEVELS_ABOVE_ITEM = 4;
+
+  /**
+   * @param {string} classAttribute
+   * @returns {string[][]} Selectors for the telling classes, and for those that are looks alone.
+   */
+  function sortClasses(classAttribute) {
+    let sorted = sortedClasses.get(classAttribute);
+    if (sorted) return sorted;
+    sorted = [[], []];
+    for (const name of classAttribute.split(/\s+/)) {
+      if (name && !STATE_CLASS.test(name)) sorted[UTILITY_CLASS.test(name) ? 1 : 0].push(`.${name}`);
+    }
+    if (sortedClasses.size >= MOST_REMEMBERED_CLASSES) sortedClasses.clear();
+    sortedClasses.set(classAttribute, sorted);
+    return sorted;
+  }
 
   /**
    * Simple selectors that an element would share with its counterparts in other comments.
@@ -20,19 +47,22 @@ const { signatureOf, commonStep, selectorFor } = (() => {
    */
   function marksOf(element) {
     /** @type {string[]} */
-    const marks = [];
-    for (const name of ROLE_ATTRIBUTES) {
-      const value = element.getAttribute(name);
-      if (value && /^[a-z][a-z/_ -]*$/i.test(value)) marks.push(`[${name}="${value}"]`);
+    const roles = [];
+    /** @type {string[][]} */
+    let [classes, utilities, ids] = [[], [], []];
+    for (const name of element.getAttributeNames()) {
+      if (name !== "class" && name !== "id" && !ROLE_ATTRIBUTES.has(name)) continue;
+      const value = element.getAttribute(name) ?? "";
+      if (name === "class") {
+        [classes, utilities] = sortClasses(value);
+      } else if (name === "id") {
+        const [, stem, serial] = /^([a-z][a-z_-]{2,})(\d.*)?$/i.exec(value) ?? [];
+        if (stem) ids = [serial ? `[id^="${stem}"]` : `#${stem}`];
+      } else if (/^[a-z][a-z/_ -]*$/i.test(value)) {
+        roles.push(`[${name}="${value}"]`);
+      }
     }
-    /** @type {string[]} */
-    const utilities = [];
-    for (const name of element.classList) {
-      if (!STATE_CLASS.test(name)) (UTILITY_CLASS.test(name) ? utilities : marks).push(`.${name}`);
-    }
-    const [, stem, serial] = /^([a-z][a-z_-]{2,})(\d.*)?$/i.exec(element.getAttribute("id") ?? "") ?? [];
-    if (stem) marks.push(serial ? `[id^="${stem}"]` : `#${stem}`);
-    return [...marks, ...utilities];
+    return roles.concat(classes, ids, utilities);
   }
 
   /**

@@ -21,7 +21,7 @@ const BLOCK_TAGS = new Set(
 );
 
 const QUOTE_SELECTOR =
-  "blockquote, .quote, .bbcode_quote, .bbCodeQuote, .bbCodeBlock--quote, .ipsQuote, .quoteheader, .quotetitle, " +
+  "blockquote:not(.postcontent, .messageText), .quote, .bbcode_quote, .bbCodeQuote, .bbCodeBlock--quote, .ipsQuote, .quoteheader, .quotetitle, " +
   '.quotecontent, .quote-box, .quotebox, .ubbcode-block, [class*="blockquote" i], [class*="quoted" i], ' +
   '[class*="-quote" i], [class*="_quote" i]';
 
@@ -34,7 +34,7 @@ const readComment = (() => {
   const EMOJI_ALT = /^(\p{RI}|\p{Extended_Pictographic}|[#*\d]\ufe0f?\u20e3|\[.{1,24}\]$|:\S{1,40}:$)/u;
   const EMOJI_CLASS = /emoji|emot|smil|sticker/i;
   const QUOTED_LINE = /^>[>\s]*[\p{L}\p{N}"“'‘*[(][^<]/u;
-  const LEADING_COLON = /^(:\s|:$|：)\s*/;
+  const LEADING_COLON = /^(:(?![-()/\\|3DOPop]|\w+:)|：)\s*/;
 
   /** @param {Element} image */
   function emojiText(image) {

@@ -1,4 +1,5 @@
-/* global PageChanges, SlicedWorker, TrackedBodies, Source, GenericFinder, selectorMatcher, ruleMatchers */
+/* global PageChanges, SlicedWorker, TrackedBodies, Source, GenericFinder, selectorMatcher, isValidPath */
+/* global rulesFor, matchersOf */
 /* exported watchComments */
 
 /**
@@ -20,13 +21,14 @@ function watchComments({ taughtSelectors, useRules = true, onComment, onGone }) 
   const REST_PER_WORKED_MS = 10;
   const LONGEST_REST_MS = 2000;
 
+  const rules = useRules ? rulesFor(location.hostname) : [];
   /** @type {{matcher: Matcher, source: number}[]} */
   const matchers = [
     ...taughtSelectors.filter(isValidPath).map((path) => ({ matcher: selectorMatcher(path), source: Source.taught })),
-    ...(useRules ? ruleMatchers(location.hostname) : []).map((matcher) => ({ matcher, source: Source.rule })),
+    ...rules.flatMap(matchersOf).map((matcher) => ({ matcher, source: Source.rule })),
   ];
   const bodies = new TrackedBodies({ onComment, onGone });
-  const generic = new GenericFinder();
+  const generic = new GenericFinder(rules.find((rule) => rule.rows)?.rows);
   const worker = new SlicedWorker(catchUp);
   const changes = new PageChanges(() => worker.wake());
   /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -35,13 +37,20 @@ function watchComments({ taughtSelectors, useRules = true, onComment, onGone }) 
   /** A rule that matches nothing gives way to the generic finder. */
   const isGenericOn = () => !bodies.hasAnyFrom(Source.rule);
 
-  /** @param {Scope} scope */
-  function match(scope) {
-    for (const { matcher, source } of matchers) {
-      if (source !== Source.generic || isGenericOn())
-        for (const element of matcher.find(scope)) bodies.add(element, matcher, source);
+  const matchersInForce = () => matchers.filter(({ source }) => source !== Source.generic || isGenericOn());
+
+  /**
+   * @param {Scope} scope
+   * @param {typeof matchers} some
+   * @returns {Job}
+   */
+  function* match(scope, some) {
+    for (const { matcher, source } of some) {
+      for (const element of matcher.find(scope)) {
+        bodies.add(element, matcher, source);
+        yield;
+      }
     }
-    if (!isGenericOn()) bodies.dropAllFrom(Source.generic);
   }
 
   /** @returns {Job} */
@@ -52,17 +61,22 @@ function watchComments({ taughtSelectors, useRules = true, onComment, onGone }) 
       generic.prune();
     }
     for (const element of madeEditable) bodies.touchInside(element);
-    for (const node of edited) bodies.touch(node);
+    for (const node of edited) {
+      bodies.touch(node);
+      yield;
+    }
     for (const element of reclassed) {
-      for (const { matcher, source } of matchers)
-        if (source !== Source.generic && matcher.is?.(element)) bodies.add(element, matcher, source);
+      for (const { matcher, source } of matchersInForce())
+        if (matcher.is?.(element)) bodies.add(element, matcher, source);
+      yield;
     }
     // The list grows by the shadow roots that are found on the way.
     for (const scope of added) {
-      match(scope);
+      yield* match(scope, matchersInForce());
       yield* changes.findShadowRoots(scope, (root) => added.push(root));
       yield;
     }
+    if (!isGenericOn()) bodies.dropAllFrom(Source.generic);
     yield* bodies.report();
     if (!isGenericOn()) return;
     for (const node of [...added, ...texts]) {
@@ -76,8 +90,9 @@ function watchComments({ taughtSelectors, useRules = true, onComment, onGone }) 
   function* learn() {
     const started = performance.now();
     for (let lesson = yield* generic.learn(); lesson; lesson = yield* generic.learn()) {
-      matchers.push({ matcher: lesson.matcher, source: Source.generic });
-      for (const element of lesson.bodies) bodies.add(element, lesson.matcher, Source.generic);
+      const learned = { matcher: lesson.matcher, source: Source.generic };
+      matchers.push(learned);
+      for (const tree of lesson.trees) yield* match(tree, [learned]);
       yield* bodies.report();
     }
     resting = setTimeout(

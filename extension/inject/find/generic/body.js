@@ -1,5 +1,10 @@
 /* global VOCABULARY, BLOCK_TAGS */
-/* exported bodySlotOf, slotsIn, lineageOf */
+/* exported bodySlotOf, slotsIn, lineageOf, elementsOf */
+
+/** @param {Slot} slot */
+function elementsOf(slot) {
+  return slot.parts.map((part) => part.element);
+}
 
 /**
  * A slot and all below it, in document order.
@@ -20,7 +25,7 @@ function lineageOf(slot) {
 }
 
 const bodySlotOf = (() => {
-  const { comment, body, author, furniture } = VOCABULARY.name;
+  const { comment, body, author, furniture, signature } = VOCABULARY.name;
   /** Markup that an author's own formatting makes. */
   const FORMATTING =
     ":is(p, ul, ol, table, div, span):not([class], [id]), b, i, u, s, em, strong, font, a, img, pre, code, blockquote";
@@ -30,7 +35,7 @@ const bodySlotOf = (() => {
 
   /** @param {Slot} slot */
   const isFurniture = (slot) =>
-    furniture.test(slot.names) || slot.parts[0].element.matches("footer, header, h1, h2, h3, h4, h5, h6, form, label");
+    furniture.test(slot.names) || slot.parts[0].element.matches("footer, header, h1, h2, h3, h4, h5, h6, label");
 
   /**
    * How much free writing a slot holds. Many short texts count for more than one long one.
@@ -62,10 +67,18 @@ const bodySlotOf = (() => {
     if (inner.slice(0, 2).some((each) => body.test(each.names) && !isFurniture(each))) fit *= 1.5;
     if (body.test(slot.names) && comment.test(slot.names)) fit *= 1.2;
     for (const [height, each] of inner.entries()) {
-      if (/signature|\bsign?\b/.test(each.names)) fit *= 0.1;
+      if (signature.test(each.names)) fit *= 0.1;
       else if (isFurniture(each) || author.test(each.names)) fit *= height === 0 || !body.test(each.names) ? 0.4 : 0.8;
     }
     return fit;
+  }
+
+  /** Forums give the author a cell of their own, where mottos and titles may outweigh a short post. @param {Slot} slot */
+  function isInUserCard(slot) {
+    const cell = lineageOf(slot)
+      .slice(0, -1)
+      .find(({ parts }) => parts[0].element.matches("td, aside, dl"));
+    return cell !== undefined && slotsIn(cell).some(({ roles }) => roles.has("avatar"));
   }
 
   /**
@@ -105,7 +118,7 @@ const bodySlotOf = (() => {
       const writing = writingIn(slot);
       if (writing === 0) continue;
       const tight = tighten(slot);
-      const score = writingIn(tight) * fitOf(tight);
+      const score = writingIn(tight) * fitOf(tight) * (isInUserCard(tight) ? 0.4 : 1);
       // A later slot has to be clearly better: replies and signatures come after the body.
       if (
         score > bestScore * 1.1 &&

@@ -1,7 +1,7 @@
 /* global VOCABULARY, signatureOf, composedParent */
 /* exported namesOf, cueInText, findCues */
 
-/** @typedef {"time" | "reply" | "action" | "floor" | "readMore"} TextCue */
+/** @typedef {"time" | "reply" | "action" | "floor" | "readMore" | "detail"} TextCue */
 
 /**
  * What the page's authors call an element, in lower case with camel case split.
@@ -30,7 +30,7 @@ function namesOf(element) {
  * @returns {TextCue | undefined}
  */
 function cueInText(text) {
-  const { time, reply, action, floor, readMore } = VOCABULARY.text;
+  const { time, reply, action, floor, readMore, detail } = VOCABULARY.text;
   if (text.length > 64) return undefined;
   // A sentence that mentions a date is not a timestamp.
   if (time.test(text)) return /[，。！？]|[a-z]{2}[!?]/.test(text) ? undefined : "time";
@@ -38,15 +38,18 @@ function cueInText(text) {
   if (reply.test(text)) return "reply";
   if (action.test(text)) return "action";
   if (floor.test(text)) return "floor";
+  if (detail.test(text)) return "detail";
   return readMore.test(text) ? "readMore" : undefined;
 }
 
 const findCues = (() => {
+  // Stems without their first letter match either case, and far faster than a case-blind selector.
   const CUE_ELEMENTS =
-    'time, [datetime], [class*="avatar" i], [class*="author" i], [class*="user" i], [class*="nick" i], ' +
-    '[class*="comment" i], [class*="reply" i]';
+    'time, [datetime], [class*="vatar"], [class*="uthor"], [class*="user"], [class*="User"], [class*="nick"], ' +
+    '[class*="omment"], [class*="eply"], a[href*="user"], a[href*="/u/"], a[href*="member"]';
   /** Every time and reply label has one of these, and most other text is spared the full patterns. */
-  const MAYBE_CUE = /\d|ago|reply|quote|report|now|day|回|引用|前|天|[刚剛]/i;
+  const MAYBE_CUE =
+    /\d[-/:.]\d|\d ?[a-z#年月楼樓]|[a-z#][ .,'’-]{0,3}\d|ago\b|reply|quote|report|just now|[or]day|回|引用|前|天|[刚剛]/i;
   const NEVER_COMMENTS = "head, nav, pre, code, script, style, select, svg, cite.citation, .references";
 
   /**
@@ -73,7 +76,7 @@ const findCues = (() => {
         const text = data.trim().replace(/\s+/g, " ");
         const kind = cueInText(text);
         if (kind === "time" || kind === "floor") report(node.parentElement, kind);
-        else if (kind === "reply") report(node.parentElement, text.replace(/\P{L}/gu, ""));
+        else if (kind === "reply") report(node.parentElement, `reply ${text.replace(/\P{L}/gu, "")}`);
       }
       if (++visited % 500 === 0) yield;
     }

@@ -1,4 +1,4 @@
-/* global KnownLayouts, findCues, findRepeats, templateOf, bodySlotOf, weighEvidence, isInCommentSection */
+/* global KnownLayouts, findCues, findRepeats, templateOf, bodySlotOf, weighEvidence, isInCommentSection, mayBeComments */
 /* global composedParent, isOffLimits */
 /* exported GenericFinder */
 
@@ -13,7 +13,8 @@ class GenericFinder {
   static #SAMPLE = 60;
   static #MOST_KINDS = 500;
   static #MOST_SIBLINGS_IN_ITEM = 4;
-  static #MOST_LEVELS_IN_LONE_ITEM = 9;
+  static #MOST_LEVELS_IN_LONE_ITEM = 10;
+  static #MOST_ELEMENTS_IN_LONE_ITEM = 400;
 
   /** @type {Map<string, Element[]>} */
   #cues = new Map();
@@ -22,6 +23,12 @@ class GenericFinder {
   /** Items that were turned down, and may yet be filled in. @type {WeakMap<Element, string>} */
   #rejected = new WeakMap();
   #known = new KnownLayouts();
+  #rows;
+
+  /** @param {string} [rows] Selects elements that a rule knows to be whole comments. */
+  constructor(rows) {
+    this.#rows = rows;
+  }
 
   get hasNews() {
     return this.#unjudged.size > 0;
@@ -58,30 +65,36 @@ class GenericFinder {
 
   /**
    * Judges the lists that have had news, until one of them is taken for comments.
-   * @returns {Job<{matcher: Matcher, bodies: Element[]} | null>}
+   * @returns {Job<{matcher: Matcher, trees: Scope[]} | null>}
    */
   *learn() {
     /** @type {Candidate[]} */
     const candidates = [];
     /** Many cues lead to the same list. @type {Map<Element, Set<number>>} */
     const judged = new Map();
-    const keys = [...this.#unjudged];
+    const sizeOf = (/** @type {string} */ key) => this.#cues.get(key)?.length ?? 0;
+    const keys = [...this.#unjudged].sort((a, b) => sizeOf(b) - sizeOf(a));
     this.#unjudged.clear();
     for (const key of keys) {
       const cues = this.#cues.get(key)?.filter((cue) => cue.isConnected) ?? [];
+      if (cues.length === 1 && !GenericFinder.#mayStandAlone(key, cues[0])) continue;
+      if (cues.every((cue) => this.#known.explains(cue))) continue;
       for (const chains of findRepeats(cues, (element) => this.#known.isCeiling(element))) {
+        /** @type {Candidate | null} */
+        let best = null;
         for (const items of this.#itemsToTry(key, chains)) {
           const counts = judged.get(items[0]) ?? new Set();
           if (counts.has(items.length)) continue;
-          judged.set(items[0], counts.add(items.length));
-          const candidate = yield* this.#judge(items);
-          if (candidate) {
-            candidates.push(candidate);
-            break;
-          }
-          for (const item of items) this.#rejected.set(item, key);
+          const isWorthJudging = this.#rows || key.startsWith("reply") || mayBeComments(items);
+          if (isWorthJudging) judged.set(items[0], counts.add(items.length));
+          const candidate = isWorthJudging ? yield* this.#judge(items) : null;
+          if (!candidate) for (const item of items) this.#rejected.set(item, key);
+          else if (!best || candidate.score > best.score) best = candidate;
         }
+        if (best) candidates.push(best);
       }
+      // A plain case need not wait for the rest of the page to be judged.
+      if (candidates.some(({ itemCount, score }) => itemCount >= 8 && score >= 1)) break;
       yield;
     }
     candidates.sort((a, b) => b.itemCount - a.itemCount || b.score - a.score);
@@ -101,12 +114,27 @@ class GenericFinder {
    * @returns {Element[][]}
    */
   #itemsToTry(key, chains) {
-    const open = chains.filter(([cue]) => !this.#known.isCeiling(cue) && !this.#known.isInBody(cue));
+    const open = chains.filter(([cue]) => !this.#known.explains(cue));
+    const rows = open
+      .flatMap(([cue]) => (this.#rows && cue.closest(this.#rows)) || [])
+      .filter((row) => !this.#known.isCeiling(row));
+    if (rows.length > 0) return [[...new Set(rows)]];
     if (open.length > 1) return [open.map((chain) => chain[chain.length - 1])];
     // Nothing shows where a lone comment ends, so its ancestors are tried in turn.
-    if (open.length === 0 || !(key.startsWith("time") || open[0][0].localName === "time")) return [];
-    const ancestors = open[0].slice(1, GenericFinder.#MOST_LEVELS_IN_LONE_ITEM);
-    return isInCommentSection(open[0][0]) ? ancestors.map((element) => [element]) : [];
+    if (open.length === 0) return [];
+    const [cue, ...ancestors] = open[0].slice(0, GenericFinder.#MOST_LEVELS_IN_LONE_ITEM);
+    if (!GenericFinder.#mayStandAlone(key, cue)) return [];
+    return ancestors
+      .filter((element) => element.getElementsByTagName("*").length <= GenericFinder.#MOST_ELEMENTS_IN_LONE_ITEM)
+      .map((element) => [element]);
+  }
+
+  /**
+   * @param {string} key
+   * @param {Element} cue
+   */
+  static #mayStandAlone(key, cue) {
+    return key.startsWith("reply") || ((key.startsWith("time") || cue.localName === "time") && isInCommentSection(cue));
   }
 
   /**
@@ -142,9 +170,12 @@ class GenericFinder {
    */
   *#judgeRuns(runs, isForeign) {
     const root = yield* templateOf(runs, isForeign);
+    yield;
     const body = root && bodySlotOf(root);
+    yield;
     if (!body || !this.#known.leavesRoomFor(body.slot)) return null;
-    const { score } = weighEvidence(root, body, runs.length);
+    const isRow = this.#rows && runs[0][0].matches(this.#rows);
+    const score = isRow ? 0 : weighEvidence(root, body, runs.length, this.#known.bodyAbove(runs[0][0]) !== undefined);
     return score >= 0 ? { root, body: body.slot, itemCount: runs.length, score } : null;
   }
 }

@@ -34,6 +34,7 @@ const templateOf = (() => {
   const UNREAD_TAGS = new Set(["script", "style", "noscript", "template", "svg", "select", "textarea", "input", "br"]);
   /** @type {Role[]} */
   const PERSON_ROLES = ["author", "avatar", "reply"];
+  const WRITTEN_BLOCKS = `:is(p, ul, ol, h1, h2, h3, hr, table, img):not([class]), pre, ${QUOTE_SELECTOR}`;
   const LONGEST_NAME = 40;
   const SHORTEST_TITLE = 16;
 
@@ -192,6 +193,22 @@ const templateOf = (() => {
   }
 
   /**
+   * Whether a slot is named as a body and holds paragraphs alone, so that any links or mentions in it are the author's.
+   * @param {Slot} slot
+   */
+  function isWrittenText({ names, parts }) {
+    const blocks = parts.flatMap((part) => part.children);
+    const isSigned =
+      blocks.filter((block) => block.hasTime || block.roles.has("reply")).length > Math.max(parts.length / 2, 1);
+    return (
+      VOCABULARY.name.body.test(names) &&
+      !isSigned &&
+      blocks.length > 0 &&
+      blocks.every(({ element }) => element.matches(WRITTEN_BLOCKS))
+    );
+  }
+
+  /**
    * Settles what is true of a slot in most items, and discounts the text that the template itself supplies.
    * @param {Slot} slot
    * @param {number} itemCount
@@ -201,6 +218,8 @@ const templateOf = (() => {
     const written = slot.parts.filter((part) => part.ownProse > 0);
     for (const same of Map.groupBy(written, (part) => part.text.replace(/[\d\s,.]+/g, "")).values()) {
       if (same.length < 2 || same.length <= written.length / 2) continue;
+      // A flood of one remark is not part of the template.
+      if (VOCABULARY.text.conversation.test(same[0].text) && VOCABULARY.name.body.test(slot.names)) continue;
       for (const part of same) {
         part.ownProse = 0;
         part.roles.add("label");
@@ -208,11 +227,16 @@ const templateOf = (() => {
     }
     for (const part of slot.parts) part.prose = part.children.reduce((sum, child) => sum + child.prose, part.ownProse);
     const roles = slot.parts.flatMap((part) => [...part.roles]);
+    // Among so few items, a link in running text would pass for part of the template.
+    const isInText = itemCount < 3 && slot.parent?.parts.some((part) => part.ownProse > SHORTEST_TITLE);
+    if (isInText && roles.every((role) => role === "link" || role === "title")) roles.length = 0;
     for (const [role, uses] of Map.groupBy(roles, (each) => each))
       if (uses.length > itemCount / 2) slot.roles.add(role);
     // A place that few items fill has no roles by the count above, yet it may be a list of replies.
     const isSigned = slot.parts.filter((part) => part.hasTime && part.hasPerson).length > slot.parts.length / 2;
-    slot.isPlain = slot.roles.size === 0 && !isSigned && [...slot.children.values()].every((child) => child.isPlain);
+    const children = [...slot.children.values()];
+    slot.isPlain =
+      slot.roles.size === 0 && !isSigned && (children.every((child) => child.isPlain) || isWrittenText(slot));
   }
 
   /**

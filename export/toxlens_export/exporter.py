@@ -15,7 +15,7 @@ from toxlens_export.check import check
 from toxlens_training.checkpoint import DESCRIPTION, RUN, read_description
 
 # Each module has `convert(checkpoint, manifest, staging, options)`, and brings its own heavy imports.
-_CONVERTERS = {"linear": "toxlens_export.linear", "transformer": "toxlens_export.transformer"}
+_CONVERTERS = {kind: f"toxlens_export.{kind}" for kind in ("linear", "bilstm", "transformer")}
 
 
 def export(source: str, out: Path, options: Options) -> dict[str, Any]:

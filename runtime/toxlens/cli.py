@@ -23,6 +23,8 @@ EXTRAS = {
         ("huggingface_hub", "onnx", "optimum", "safetensors", "scipy", "skl2onnx", "sklearn", "torch", "transformers"),
         "train",
     ),
+    **dict.fromkeys(("matplotlib", "rjieba", "sentencepiece"), "train"),
+    **dict.fromkeys(("keras", "tensorflow", "tf2onnx"), "bilstm"),
 }
 
 

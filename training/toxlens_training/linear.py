@@ -1,4 +1,4 @@
-"""A linear SVM on TF-IDF of hashed word and character n-grams."""
+"""A linear SVM or a logistic regression, on TF-IDF of hashed word and character n-grams."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
@@ -9,6 +9,7 @@ import numpy as np
 from safetensors.numpy import load_file, save_file
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 from tqdm import tqdm
@@ -17,9 +18,12 @@ from toxlens.text.ngrams import NgramHasher
 from toxlens_training.checkpoint import WEIGHTS
 from toxlens_training.corpus import Example, target_matrix
 from toxlens_training.metrics import Array
+from toxlens_training.recipe import Recipe, TrainingError
 from toxlens_training.run import Fitted, Job
 
 _TEXTS_AT_ONCE = 500
+_USUAL_C = {"svm": 0.5, "lr": 10.0}
+_BITS = range(8, 25)
 
 
 @dataclass(frozen=True)
@@ -28,8 +32,17 @@ class Settings:
     character_orders: list[int] = field(default_factory=lambda: [3, 4, 5])
     bits: int = 18
     """The model has 2 ** bits buckets."""
-    c: float = 0.5
-    """The inverse strength of regularisation."""
+    c: float = 0.0
+    """The inverse strength of regularisation; 0 takes what suits the kind."""
+
+    def __post_init__(self) -> None:
+        # A text without any feature would have no length to be divided by.
+        if 1 not in self.word_orders:
+            raise TrainingError("'word_orders' must include 1")
+        if min(self.word_orders) < 1 or min(self.character_orders, default=2) < 2:
+            raise TrainingError("'word_orders' start at 1, and 'character_orders' at 2")
+        if self.bits not in _BITS:
+            raise TrainingError(f"'bits' must be from {_BITS[0]} to {_BITS[-1]}")
 
 
 @dataclass(frozen=True)
@@ -73,7 +86,7 @@ def fit(job: Job, settings: Settings) -> Fitted:
     machines = []
     for column in tqdm(job.columns, "labels", disable=None):
         weights = source_weights * (_trust(examples) if column == 0 else 1.0)
-        machines.append(_fit_label(features, targets[:, column], weights, settings, job.recipe.seed))
+        machines.append(_fit_label(features, targets[:, column], weights, settings, job.recipe))
     model = LinearModel(
         tfidf.idf_,
         np.stack([machine.coef_[0] for machine in machines], axis=1),
@@ -88,9 +101,10 @@ def _trust(examples: Sequence[Example]) -> Array:
     return np.array([example.trust for example in examples])
 
 
-def _fit_label(features: Any, targets: Array, weights: Array, settings: Settings, seed: int) -> Any:
+def _fit_label(features: Any, targets: Array, weights: Array, settings: Settings, recipe: Recipe) -> Any:
     # A soft target counts by how sure it is; an unknown one not at all.
     weights = np.nan_to_num(weights * np.abs(2 * targets - 1))
     rows = np.flatnonzero(weights)
-    machine = LinearSVC(C=settings.c, tol=0.01, dual=True, random_state=seed)
+    options = {"C": settings.c or _USUAL_C[recipe.kind], "tol": 0.01, "dual": True, "random_state": recipe.seed}
+    machine = LinearSVC(**options) if recipe.kind == "svm" else LogisticRegression(solver="liblinear", **options)
     return machine.fit(features[rows], targets[rows] >= 0.5, sample_weight=weights[rows])

@@ -19,7 +19,12 @@ from toxlens_training.metrics import Array, measure
 from toxlens_training.recipe import Locations, Recipe, TrainingError, settings_from
 
 # Each module has a `Settings` dataclass and `fit(job, settings) -> Fitted`.
-TRAINERS = {"svm": "toxlens_training.linear", "xlmr": "toxlens_training.transformer.trainer"}
+TRAINERS = {
+    "lr": "toxlens_training.linear",
+    "svm": "toxlens_training.linear",
+    "bilstm": "toxlens_training.bilstm.trainer",
+    "xlmr": "toxlens_training.transformer.trainer",
+}
 THRESHOLD = 0.5
 
 

@@ -14,6 +14,7 @@ COMMANDS = {
     "train": ("toxlens_training.commands.train", "train a model from labelled files or a recipe"),
     "export": ("toxlens_export.command", "turn a checkpoint or a Hugging Face model into a bundle"),
     "evaluate": ("toxlens_training.commands.evaluate", "measure a bundle on labelled files"),
+    "augment": ("toxlens_training.commands.augment", "write a table with new comments made from its own"),
     "extension": ("toxlens.browser.command", "locate, pack or set up the browser extension"),
 }
 

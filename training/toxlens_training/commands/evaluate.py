@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from toxlens.errors import ToxlensError
+from toxlens.files.output import Outputs
 from toxlens.scorer import Scorer
 from toxlens_training.commands.options import add_table_options, table_options
 from toxlens_training.evaluation import Scored, figures_of, score_rows
@@ -23,18 +24,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--with-obscene", action="store_true", help="use the larger of `score` and `obscene`")
     add("--intervals", action="store_true", help="add 95%% bootstrap intervals")
     add("--format", choices=("table", "json"), default="table")
+    add("--report", type=Path, metavar="FILE", help="write an HTML page of plots, worst errors and telling words")
 
 
 def run(args: argparse.Namespace) -> int:
     scorer = Scorer(args.model)
+    if args.report and args.report.exists() and any(map(args.report.samefile, args.data)):
+        raise ToxlensError(f"{args.report} is an input file: write the report to another")
+    with Outputs(None) as outputs:
+        report = outputs.open(args.report) if args.report else None
+        tables = {path: _score_table(scorer, path, args) for path in args.data}
+        if report:
+            from toxlens_training.report.page import render_report
+
+            report.write(render_report(scorer, tables))
     figures: dict[str, dict[str, Any]] = {}
-    for path in args.data:
-        rows = list(read_labelled(path, **table_options(args)))
-        if not rows:
-            raise ToxlensError(f"{path} has no rows with text")
-        if args.by and args.by not in rows[0].cells:
-            raise ToxlensError(f"{path} has no column '{args.by}'; it has {', '.join(rows[0].cells)}")
-        scored = score_rows(scorer, rows, with_obscene=args.with_obscene)
+    for path, scored in tables.items():
         figures[str(path)] = figures_of(scored, intervals=args.intervals)
         for value, group in _groups(scored, args.by).items():
             figures[f"{path} {args.by}={value!r}"] = figures_of(group, intervals=args.intervals)
@@ -50,6 +55,15 @@ def run(args: argparse.Namespace) -> int:
         if unsupported := figures[path]["unsupported"]:
             print(f"{path}: {unsupported:,} texts are in a script that the model cannot read, and count as not toxic")
     return 0
+
+
+def _score_table(scorer: Scorer, path: Path, args: argparse.Namespace) -> Scored:
+    rows = list(read_labelled(path, **table_options(args)))
+    if not rows:
+        raise ToxlensError(f"{path} has no rows with text")
+    if args.by and args.by not in rows[0].cells:
+        raise ToxlensError(f"{path} has no column '{args.by}'; it has {', '.join(rows[0].cells)}")
+    return score_rows(scorer, rows, with_obscene=args.with_obscene)
 
 
 def _groups(scored: Scored, column: str | None) -> dict[str, Scored]:

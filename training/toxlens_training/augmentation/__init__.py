@@ -1,0 +1,1 @@
+"""New comments from old ones, with the same labels."""

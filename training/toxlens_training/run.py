@@ -16,7 +16,9 @@ from toxlens_training.calibration import calibrate, probabilities
 from toxlens_training.checkpoint import DESCRIPTION, RUN, read_description, write_description
 from toxlens_training.corpus import Corpus, load_corpus
 from toxlens_training.metrics import Array, measure
-from toxlens_training.recipe import Locations, Recipe, TrainingError, settings_from
+from toxlens_training.recipe import Locations, Recipe, TrainingError, require_positive, settings_from
+from toxlens_training.resampling import describe_classes
+from toxlens_training.shaping import Shaping, shape, with_originals_only
 
 # Each module has a `Settings` dataclass and `fit(job, settings) -> Fitted`.
 TRAINERS = {
@@ -48,19 +50,21 @@ class Fitted:
     scripts: list[str]
 
 
-def train(recipe: Recipe, locations: Locations, folder: Path) -> Manifest:
+def train(recipe: Recipe, locations: Locations, folder: Path, shaping: Shaping | None = None) -> Manifest:
     """Trains into `folder`, or carries on with the same run if it was stopped there."""
     if recipe.kind not in TRAINERS:
         raise TrainingError(f"unknown kind '{recipe.kind}': choose {', '.join(TRAINERS)}")
     trainer = import_module(TRAINERS[recipe.kind])
-    settings = settings_from(trainer.Settings, recipe.model, "[model]")
-    corpus = load_corpus(recipe, locations)
-    print(f"{len(corpus.training):,} training rows, {len(corpus.validation):,} held out", file=sys.stderr)
+    settings = settings_from(trainer.Settings, recipe.model, f"[model] for {recipe.kind}")
+    if "epochs" in recipe.model:
+        require_positive(settings, "epochs")
+    _require_ours(folder)
+    corpus, columns = _shaped_corpus(recipe, locations, shaping or Shaping())
     _claim(folder, recipe, corpus)
     if (folder / DESCRIPTION).exists():
         return read_description(folder)
 
-    job = Job(recipe, locations, corpus, corpus.label_columns(), folder)
+    job = Job(recipe, locations, corpus, columns, folder)
     fitted: Fitted = trainer.fit(job, settings)
     calibration = calibrate(fitted.validation_logits, corpus, job.columns, recipe.toxic_rate)
     manifest = Manifest(
@@ -75,7 +79,7 @@ def train(recipe: Recipe, locations: Locations, folder: Path) -> Manifest:
         provenance={
             "trainer": recipe.kind,
             "seed": recipe.seed,
-            "model": recipe.model,
+            "model": {key: _without_folders(value) for key, value in recipe.model.items()},
             "data": corpus.fingerprint(),
             "training_rows": len(corpus.training),
             "validation": validation_figures(corpus, probabilities(fitted.validation_logits, calibration)[:, 0]),
@@ -87,7 +91,7 @@ def train(recipe: Recipe, locations: Locations, folder: Path) -> Manifest:
 
 def validation_figures(corpus: Corpus, scores: Array) -> dict[str, dict[str, float]]:
     toxic = np.array([example.toxic for example in corpus.validation])
-    names = np.array([corpus.sources[example.source].name for example in corpus.validation])
+    names = np.array(_source_names(corpus))[[example.source for example in corpus.validation]]
     figures = {}
     for name in dict.fromkeys(names.tolist()):
         rows = names == name
@@ -96,13 +100,44 @@ def validation_figures(corpus: Corpus, scores: Array) -> dict[str, dict[str, flo
     return figures
 
 
+def _shaped_corpus(recipe: Recipe, locations: Locations, shaping: Shaping) -> tuple[Corpus, list[int]]:
+    loaded = load_corpus(with_originals_only(recipe, locations), locations)
+    corpus = shape(loaded, shaping, locations, recipe.seed)
+    for index, name in enumerate(_source_names(corpus)):
+        read, used = (
+            describe_classes([example for example in examples if example.source == index])
+            for examples in ([*loaded.training, *loaded.validation], corpus.training)
+        )
+        print(f"{name}: {read}" + ("" if corpus is loaded else f"; trained on as {used}"), flush=True)
+    print(f"{len(corpus.training):,} training rows, {len(corpus.validation):,} held out", file=sys.stderr)
+    # Copies of one row do not make a category learnable, and undersampling can take its rows away.
+    return corpus, sorted({*loaded.label_columns()} & {*corpus.label_columns()})
+
+
+def _source_names(corpus: Corpus) -> list[str]:
+    """Short, unless that would merge two files."""
+    paths = {source.path for source in corpus.sources}
+    if len({source.name for source in corpus.sources}) == len(paths):
+        return [source.name for source in corpus.sources]
+    return [f"{number}: {Path(source.path).name}" for number, source in enumerate(corpus.sources, 1)]
+
+
+def _without_folders(value: Any) -> Any:
+    """A bundle may be published, and should not name its maker's folders."""
+    return Path(value).name if isinstance(value, str) and Path(value).is_absolute() else value
+
+
+def _require_ours(folder: Path) -> None:
+    if folder.exists() and any(folder.iterdir()) and not (folder / RUN).is_file():
+        raise TrainingError(f"{folder} is not empty: choose a new folder for --out")
+
+
 def _claim(folder: Path, recipe: Recipe, corpus: Corpus) -> None:
     identity = hashlib.sha256(json.dumps([asdict(recipe), corpus.fingerprint()]).encode()).hexdigest()
     claim = json.dumps({"run": identity})
     folder.mkdir(parents=True, exist_ok=True)
-    if not any(folder.iterdir()):
+    # A run that failed before it saved anything leaves the folder free for the corrected command.
+    if all(path.name == RUN for path in folder.iterdir()):
         (folder / RUN).write_text(claim, encoding="utf-8")
-    elif not (folder / RUN).is_file():
-        raise TrainingError(f"{folder} is not empty: choose a new folder for --out")
     elif (folder / RUN).read_text(encoding="utf-8") != claim:
         raise TrainingError(f"{folder} holds a run with other data or settings: choose a new folder for --out")

@@ -1,13 +1,26 @@
 """`toxlens train`."""
 
 import argparse
-from dataclasses import replace
+import tomllib
+from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
-from toxlens_training.commands.options import add_table_options, table_options
+from toxlens_training.augmentation.plan import METHODS
+from toxlens_training.commands.options import (
+    add_augmentation_options,
+    add_table_options,
+    augmentation_from,
+    table_options,
+)
 from toxlens_training.metrics import format_figures
-from toxlens_training.recipe import Locations, Recipe, Source, TrainingError, find_recipe, load_recipe
+from toxlens_training.recipe import Locations, Recipe, Source, TrainingError, find_recipe, load_recipe, settings_from
+from toxlens_training.resampling import BALANCES, Resampling
 from toxlens_training.run import TRAINERS, train
+from toxlens_training.shaping import Shaping
+
+_RECIPE_KEYS = {field.name for field in fields(Recipe)} - {"kind", "sources", "model"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +31,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", required=True, type=Path, metavar="DIR", help="the checkpoint; run again to resume")
     parser.add_argument("--data-root", type=Path, default=Path(), metavar="DIR", help="where a recipe's sources are")
     add_table_options(parser)
-    parser.add_argument("--seed", type=int)
+
+    add = parser.add_argument_group("settings").add_argument
+    add("--seed", type=int)
+    add("--epochs", type=_value, metavar="N", help="for bilstm and xlmr")
+    add("--base", metavar="MODEL", help="for xlmr: a bundle, a checkpoint or a hub model (default: the bundled xlmr)")
+    add("--vectors", type=Path, metavar="FILE", help="for bilstm: word vectors in GloVe's text format")
+    add("--set", action="append", default=[], type=_setting, metavar="KEY=VALUE", help="any other setting, as in TOML")
+
+    add = parser.add_argument_group("training rows", "The held-out rows stay as they are.").add_argument
+    each: dict[str, Any] = {"action": "extend", "nargs": "+"}
+    add("--balance", choices=BALANCES, default="", help="make each source's classes equal, or reach --ratio this way")
+    add("--size", **each, type=_or_keep(int), metavar="ROWS", help="for all sources or for each; or `keep`")
+    add("--ratio", **each, type=_or_keep(float), help="clean rows for each toxic one; likewise")
+    add("--augment", **each, choices=METHODS, help="add new sentences made from them")
+    add_augmentation_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -32,10 +59,43 @@ def run(args: argparse.Namespace) -> int:
     else:
         sources = [Source(str(path), **table_options(args)) for path in args.data]
         recipe, locations = Recipe(args.kind, sources), Locations()
-    if args.seed is not None:
-        recipe = replace(recipe, seed=args.seed)
-    manifest = train(recipe, locations, args.out)
+    shaping = Shaping(
+        Resampling(args.balance, args.size or [None], args.ratio or [None]), augmentation_from(args, args.augment or [])
+    )
+    manifest = train(_with_settings(recipe, args), locations, args.out, shaping)
     print("On the held-out rows:")
     print(format_figures(manifest.provenance["validation"]))
     print(f"Next: toxlens export {args.out} --out BUNDLE_FOLDER")
     return 0
+
+
+def _with_settings(recipe: Recipe, args: argparse.Namespace) -> Recipe:
+    given = dict(args.set)
+    given |= {key: value for key in ("seed", "epochs", "base") if (value := getattr(args, key)) is not None}
+    if args.vectors:
+        given["vectors"] = str(args.vectors.resolve())
+    if isinstance(given.get("base"), str) and Path(given["base"]).is_dir():
+        given["base"] = str(Path(given["base"]).resolve())
+    own = {key: given.pop(key) for key in _RECIPE_KEYS if key in given}
+    return settings_from(Recipe, vars(recipe) | own | {"model": recipe.model | given}, "the options")
+
+
+def _value(text: str) -> Any:
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write KEY=VALUE, not '{text}'")
+    return key.strip().replace("-", "_"), _value(value)
+
+
+def _or_keep(convert: Callable[[str], float]) -> Callable[[str], float | None]:
+    def number(text: str) -> float | None:
+        return None if text == "keep" else convert(text)
+
+    return number

@@ -1,9 +1,9 @@
 /* global PickerView, selectorFor, signatureOf, selectorMatcher, shadowRootOf, composedParent, composedChildren */
-/* global treesIn, isOffLimits */
+/* global treesIn, isOffLimits, commonStep, namesOf, VOCABULARY */
 /* exported pickComment */
 
 const pickComment = (() => {
-  const TEXT_FORMATTING = "a, b, i, u, s, em, strong, font, mark, sub, sup, img, br, :is(p, span):not([class], [id])";
+  const TEXT_FORMATTING = "a, b, i, u, s, em, strong, font, mark, sub, sup, img, br, p, span:not([class], [id])";
   const MOST_LEVELS_TO_ITEM = 10;
 
   /** @param {Element} element */
@@ -16,10 +16,14 @@ const pickComment = (() => {
   function wholeText(element) {
     let whole = element;
     for (let parent = whole.parentElement; parent && parent !== document.body; parent = whole.parentElement) {
-      const isAllProse = [...parent.children].every((child) =>
-        child.matches("p:not([class]), br, blockquote, pre, ul, ol"),
-      );
-      if (!whole.matches(TEXT_FORMATTING) || !(isAllProse || hasOwnText(parent))) break;
+      const isAllProse = whole.matches("p")
+        ? [...parent.children].every((child) => child.matches("p:not([class]), br, blockquote, pre, ul, ol"))
+        : parent.childElementCount === 1;
+      const isNamedBody =
+        whole.matches("p") &&
+        !parent.querySelector("time, img[class], a[class]") &&
+        VOCABULARY.name.body.test(namesOf(parent));
+      if (!whole.matches(TEXT_FORMATTING) || !(isAllProse || isNamedBody || hasOwnText(parent))) break;
       whole = parent;
     }
     return whole;
@@ -31,6 +35,20 @@ const pickComment = (() => {
    */
   const childrenLike = (parent, signature) =>
     composedChildren(parent).filter((child) => signatureOf(child) === signature);
+
+  /**
+   * How far up a body has two named elements that no sibling shares. A selector that stops there also fits replies
+   * at other depths.
+   * @param {Element} body
+   */
+  function levelsToBeTold(body) {
+    let named = 0;
+    for (let at = body, level = 0; at.parentElement; at = at.parentElement, level++) {
+      if ((at.localName.includes("-") || commonStep([at]).marks.length > 0) && ++named === 2) return level;
+      if (childrenLike(at.parentElement, signatureOf(at)).length > 1) break;
+    }
+    return Infinity;
+  }
 
   /**
    * A selector for the body and its counterparts, at the level where the page repeats itself most.
@@ -59,7 +77,7 @@ const pickComment = (() => {
       way.unshift({ signature, index: alike.indexOf(item) });
       item = parent;
     }
-    return selectorFor(best.bodies, best.itemLevel);
+    return selectorFor(best.bodies, Math.min(best.itemLevel, levelsToBeTold(body)));
   }
 
   /** @param {MouseEvent} event */

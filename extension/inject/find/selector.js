@@ -16,7 +16,7 @@ const { signatureOf, commonStep, selectorFor } = (() => {
     /(^|[-_])(odd|even|alt|first|last|active|selected|hover|focus(ed)?|new|unread|read|open|expanded|collapsed|highlight(ed)?|hidden|online|offline)$|^(is|has|ng|depth|level|by|comment-author)-|^(by(user|postauthor)|clearfix|cf|cl|parent)$|\d{4}|[-_]\d+$|[^\w-]|^-?\d/i;
   /** Classes for looks alone, which say less of what an element is than any other that it has. */
   const UTILITY_CLASS =
-    /^([a-z]{1,2}\d*|flex|row|col|clear|relative|block|left|right|container|small|bold)$|^([a-z]{1,2}|max|min|inline|overflow|whitespace|break|leading|flex|col|pull|float|items|justify|font|border|rounded|gap|text)-(?!body|content)/;
+    /^([a-z]{1,2}\d*|flex|row|col|clear|relative|block|left|right|container|small|bold)$|^([mp][trblxy]?|[whdz]|bg|xs|sm|lg|max|min|inline|overflow|whitespace|break|leading|flex|col|pull|float|items|justify|font|border|rounded|gap|text)-(?!body|content)/;
   /** @type {WeakMap<Element, string>} */
   const signatures = new WeakMap();
   /** @type {Map<string, string[][]>} */
@@ -126,7 +126,7 @@ const { signatureOf, commonStep, selectorFor } = (() => {
       const isBare = level === 0 && marks.length === 0 && elements.every((element) => !element.hasAttribute("class"));
       const step = isBare ? `${common}:not([class])` : common;
       path = step + (level < itemLevel ? commonPosition(elements, step) : "") + path;
-      if (marks.length > 0) markedSteps++;
+      if (marks.length > 0 || elements[0].localName.includes("-")) markedSteps++;
       const isSpecific = markedSteps >= 2 || level >= itemLevel + MOST_LEVELS_ABOVE_ITEM;
       const parents = elements.flatMap((element) => composedParent(element) ?? []);
       if ((level >= itemLevel && isSpecific) || parents.length < elements.length) return path;

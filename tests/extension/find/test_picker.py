@@ -4,10 +4,10 @@ from extension.find.samples import ENGLISH, page, rows, texts_of
 
 # Nothing here says "comment", so only the user can tell.
 LAYOUTS = {
-    "classes": '<div class="row {name}" id="r{n}"><span class="k">{name}</span><div class="v odd"><p>{text}</p></div></div>',
+    "classes": '<div class="row {name}"><span class="k">{name}</span><div class="v odd"><p>{text}</p></div></div>',
     "no classes": "<div><div>{name}</div><div>{text}</div></div>",
     "table": "<table><tr><td>{name}</td><td>{text}</td></tr></table>",
-    "shadow roots": '<x-row><template shadowrootmode="open"><div>{name}</div><div id="v">{text}</div></template></x-row>',
+    "shadow roots": '<x-row><template shadowrootmode=open><b>{name}</b><div id="v">{text}</div></template></x-row>',
 }
 SECOND = ENGLISH[1]["text"]
 

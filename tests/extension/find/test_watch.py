@@ -105,7 +105,7 @@ def test_a_chat_is_followed_without_rescanning_or_holding_old_messages(tab, mark
             }
             globalThis.old = [];
             for (let burst = 0; burst < 10; burst++) {
-                for (let n = 0; n < 30; n++) list.insertAdjacentHTML("beforeend", message.replace("TEXT", `I say ${n}`));
+                for (let n = 0; n < 30; n++) list.insertAdjacentHTML("beforeend", message.replace("TEXT", `Me ${n}`));
                 await probe.settled();
                 while (list.children.length > 30) {
                     old.push(new WeakRef(list.firstChild));

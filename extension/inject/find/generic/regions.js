@@ -52,38 +52,48 @@ function isInCommentSection(element) {
   return false;
 }
 
-/**
- * A glance at a few items, which spares most lists on most pages the work of a full judgement.
- * @param {Element[]} items
- */
-function mayBeComments(items) {
+const mayBeComments = (() => {
   /** Even the smallest of a page's sections is larger than this. */
   const MOST_ELEMENTS = 500;
-  const PERSON =
-    '[class*="author" i], [class*="user" i], [class*="avatar" i], [class*="name" i], [class*="nick" i], [class*="poster" i], ' +
-    '[class*="member" i], [class*="comment" i], [class*="repl" i], [class*="post" i], [src*="avatar" i], [href*="user" i], [href*="/u/"]';
-  const REPLY = '[class*="reply" i], [class*="quote" i]';
-  const SHORTEST_HEADLINE = 16;
-  const HEADLINE = ':is(h1, h2, h3, h4, h5) a[href]:not([href*="#"]), a[href] :is(h1, h2, h3, h4)';
+  const SHORTEST_HEADLINE = 12;
+  const FEWEST_UNNAMED_ITEMS = 4;
+  const MOST_TEXTS_READ = 8;
+  /** @param {string} words */
+  const anyClass = (words) => words.replace(/\w+/g, '[class*="$&" i]');
+  const REPLY = anyClass("reply, quote");
+  const PERSON = `${anyClass("author, user, avatar, nick, poster, member")}, [href*="user"], [href*="/u/"]`;
+  const WEAKER_SIGN = anyClass("name, comment, repl, post");
+  const HEADLINE =
+    ':is(h1, h2, h3, h4, h5) a[href]:not([href*="#"], [href*="user"], [href*="member"]), a[href] :is(h1, h2, h3, h4)';
 
-  const some = [...new Set([0, items.length >> 1, items.length - 1])].map((index) => items[index]);
-  if (some.every((item) => item.getElementsByTagName("*").length > MOST_ELEMENTS)) return false;
-  // A glance cannot see into shadow roots.
-  if (shadowRootOf(some[0])) return true;
-  if (VOCABULARY.name.comment.test(namesOf(some[0])) || isInCommentSection(some[0])) return true;
-  const headlines = some.map(
-    (item) => (item.closest("a") ?? item.querySelector(HEADLINE))?.textContent.trim().replace(/^re: ?/i, "") ?? "",
-  );
-  if (
-    new Set(headlines.filter((text) => text.length >= SHORTEST_HEADLINE && !VOCABULARY.text.time.test(text))).size >=
-      2 &&
-    !some[0].querySelector(REPLY)
-  )
-    return false;
-  // A heading row has its text in the row after it.
-  const textOf = (/** @type {Element} */ item) => item.textContent + (item.nextElementSibling?.textContent ?? "");
-  return (
-    some.some((item) => item.matches(PERSON) || item.querySelector(PERSON)) ||
-    items.slice(0, 8).filter((item) => VOCABULARY.text.conversation.test(textOf(item))).length >= 2
-  );
-}
+  /** @param {Element} item */
+  function headlineOf(item) {
+    const text = (item.closest("a") ?? item.querySelector(HEADLINE))?.textContent.trim() ?? "";
+    return text.length < SHORTEST_HEADLINE || VOCABULARY.text.time.test(text) ? [] : text.replace(/^re: ?/i, "");
+  }
+
+  /** A heading row has its text in the row after it. @param {Element} item */
+  const speaks = (item) =>
+    VOCABULARY.text.conversation.test(item.textContent + (item.nextElementSibling?.textContent ?? ""));
+
+  /**
+   * A glance at a few items, which spares most lists on most pages the work of a full judgement.
+   * @param {Element[]} items
+   */
+  return function mayBeComments(items) {
+    const some = [...new Set([0, items.length >> 1, items.length - 1])].map((index) => items[index]);
+    /** @param {string} selector */
+    const anyHas = (selector) => some.some((item) => item.matches(selector) || item.querySelector(selector));
+    if (some.every((item) => item.getElementsByTagName("*").length > MOST_ELEMENTS)) return false;
+    // A glance cannot see into shadow roots.
+    if (shadowRootOf(some[0])) return true;
+    if (VOCABULARY.name.comment.test(namesOf(some[0])) || isInCommentSection(some[0])) return true;
+    const headlines = some.flatMap(headlineOf);
+    if (headlines.length > 0) {
+      // Forum posts have titles too, but they share one, or come with a way to reply.
+      return anyHas(REPLY) || (new Set(headlines).size === 1 && anyHas(PERSON));
+    }
+    if (anyHas(PERSON) || anyHas(items.length > 2 ? WEAKER_SIGN : REPLY)) return true;
+    return items.length >= FEWEST_UNNAMED_ITEMS && items.slice(0, MOST_TEXTS_READ).filter(speaks).length >= 2;
+  };
+})();

@@ -38,7 +38,9 @@ const findRepeats = (() => {
     let differences = 0;
     for (const [level, element] of model.entries()) {
       if (chain[level].localName !== element.localName) return false;
-      if (signatureOf(chain[level]) !== signatureOf(element)) differences++;
+      const isSameClass =
+        chain[level] === element || (element.className && chain[level].className === element.className);
+      if (!isSameClass && signatureOf(chain[level]) !== signatureOf(element)) differences++;
     }
     return differences <= Math.max(1, model.length / 4);
   }

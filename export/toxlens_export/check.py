@@ -20,7 +20,7 @@ def check(staging: Path, converted: Converted, options: Options) -> dict[str, An
     """The report's figures. Raises `ExportError` past the tolerance."""
     scorer = Scorer(staging)
     prepare = PREPARATIONS[converted.manifest.preparation].apply
-    texts = [text[:MAX_TEXT_CHARS] for text in options.check_texts or _built_in_texts() if prepare(text).strip()]
+    texts = [text[:MAX_TEXT_CHARS] for text in options.check_texts or built_in_texts() if prepare(text).strip()]
     started = time.perf_counter()
     results = scorer.score_many(texts)
     seconds = time.perf_counter() - started
@@ -41,7 +41,7 @@ def check(staging: Path, converted: Converted, options: Options) -> dict[str, An
         raise ExportError(
             f"the export differs from its source on {len(read):,} texts: mean drift {mean_drift:.4f} "
             f"(at most {options.max_mean_drift}), verdicts kept {firm_agreement:.1%} "
-            f"(at least {options.min_agreement:.1%}). Nothing was written. Try --precision fp32, or trimming to more text"
+            f"(at least {options.min_agreement:.1%}). Nothing was written: try --precision fp32"
         )
     return {
         "checked_on": "the given data" if options.check_texts else "built-in sentences",
@@ -55,7 +55,7 @@ def check(staging: Path, converted: Converted, options: Options) -> dict[str, An
     }
 
 
-def _built_in_texts() -> list[str]:
+def built_in_texts() -> list[str]:
     sentences = _SENTENCES.read_text(encoding="utf-8").splitlines()
     # One text of several windows, to check that path too.
     return [*sentences, " ".join(sentences[:_LONG_TEXT_SENTENCES])]

@@ -3,7 +3,7 @@
 import logging
 import warnings
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,14 +18,20 @@ from optimum.exporters.onnx.convert import export_pytorch
 from optimum.exporters.onnx.model_configs import DistilBertOnnxConfig
 from torch import Tensor, nn
 
+from toxlens.backends.base import open_session
+from toxlens.bundle import GRAPH
 from toxlens_export.base import OPSET, ExportError, Options
 from toxlens_export.quantization import quantize
 from toxlens_export.tidying import pruned, save_graph
 
 _MASK = "attention_mask"
+# The mean change of the toxic logit above which the quickest quantization is not used.
+_MAX_ERROR = 0.12
 
 
-class _Traced(nn.Module):
+class Traced(nn.Module):
+    """`outputs_of(ids, mask)` runs `model`, whose Hugging Face configuration is `config`."""
+
     def __init__(
         self, model: nn.Module, config: Any, outputs_of: Callable[[Tensor, Tensor], dict[str, Tensor]]
     ) -> None:
@@ -51,31 +57,38 @@ class _Signature(DistilBertOnnxConfig):  # type: ignore[misc]
         return {name: axes[name] for name in self._output_names}
 
 
-def write_graph(
-    model: nn.Module,
-    config: Any,
-    outputs_of: Callable[[Tensor, Tensor], dict[str, Tensor]],
-    path: Path,
-    options: Options,
-) -> dict[str, Any]:
-    """`outputs_of(ids, mask)` runs `model`. Returns what was done to the graph, for the report."""
+def write_graph(module: Traced, probes: Sequence[list[int]], path: Path, options: Options) -> dict[str, Any]:
+    """`probes` are typical inputs. Returns what the graph is made of, for the report."""
     # The libraries narrate every step; a fusion that fails is caught by counting instead.
     logging.disable(logging.WARNING)
     try:
         with warnings.catch_warnings(action="ignore"), TemporaryDirectory(dir=path.parent) as scratch:
-            graph = _trace(_Traced(model, config, outputs_of), Path(scratch) / "traced.onnx")
+            graph = _trace(module, Path(scratch) / "traced.onnx")
             if not options.standard_ops:
-                graph = _fuse(graph, config)
+                graph = _fuse(graph, module.config)
             graph = _without_mask(graph)
             if options.int8:
-                graph = quantize(graph, Path(scratch))
+                quick = quantize(graph, Path(scratch))
+                good_enough = options.standard_ops or _logit_error(graph, quick, probes, Path(scratch)) <= _MAX_ERROR
+                graph = quick if good_enough else quantize(graph, Path(scratch), blockwise=True)
     finally:
         logging.disable(logging.NOTSET)
     save_graph(graph, path)
     return {"operators": dict(sorted(Counter(node.op_type for node in graph.graph.node).items()))}
 
 
-def _trace(module: _Traced, path: Path) -> onnx.ModelProto:
+def _logit_error(
+    exact: onnx.ModelProto, quantized: onnx.ModelProto, probes: Sequence[list[int]], scratch: Path
+) -> float:
+    logits = []
+    for graph in (exact, quantized):
+        save_graph(graph, scratch / GRAPH)
+        session = open_session(scratch)
+        logits.append([session.run(["logits"], {"input_ids": np.array([ids])})[0][0, 0] for ids in probes])
+    return float(np.abs(np.subtract(*logits)).mean())
+
+
+def _trace(module: Traced, path: Path) -> onnx.ModelProto:
     sample = torch.ones(1, 4, dtype=torch.int64)
     export_pytorch(module.eval(), _Signature(module.config, list(module(sample, sample))), OPSET, path)
     return onnx.load(path)

@@ -1,5 +1,6 @@
 """Weights as int8."""
 
+import copy
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from toxlens_export.tidying import pruned
 # Heads are too small to be worth the precision that quantizing them would lose.
 _MIN_QUANTIZED_WIDTH = 32
 _MIN_QUANTIZED_ROWS = 1_024
+_BLOCK = 128
 
 
 def to_int8(weights: npt.NDArray[Any], axis: int) -> tuple[npt.NDArray[np.int8], npt.NDArray[np.float32]]:
@@ -22,13 +24,20 @@ def to_int8(weights: npt.NDArray[Any], axis: int) -> tuple[npt.NDArray[np.int8],
     return np.round(weights / scales).astype(np.int8), scales
 
 
-def quantize(graph: onnx.ModelProto, scratch: Path) -> onnx.ModelProto:
-    """int8 embeddings and matrix products."""
+def quantize(graph: onnx.ModelProto, scratch: Path, *, blockwise: bool = False) -> onnx.ModelProto:
+    """A copy with int8 embeddings and matrix products.
+
+    `blockwise` products scale each 128 activations by themselves. They are a third slower and not standard ONNX, but
+    survive the few huge activations of larger models, which otherwise leave the rest no precision.
+    """
+    graph = copy.deepcopy(graph)
     _quantize_embeddings(graph)
     wide = {
         weight.name for weight in graph.graph.initializer if weight.dims and weight.dims[-1] >= _MIN_QUANTIZED_WIDTH
     }
     heads = [node.name for node in graph.graph.node if node.op_type in ("MatMul", "Gemm") and node.input[1] not in wide]
+    if blockwise:
+        _quantize_blockwise(graph, heads)
     quantize_dynamic(
         graph,
         scratch / "quantized.onnx",
@@ -41,6 +50,23 @@ def quantize(graph: onnx.ModelProto, scratch: Path) -> onnx.ModelProto:
         extra_options={"DefaultTensorType": TensorProto.FLOAT},
     )
     return onnx.load(scratch / "quantized.onnx")
+
+
+def _quantize_blockwise(graph: onnx.ModelProto, excluded: list[str]) -> None:
+    weights = {weight.name: weight for weight in graph.graph.initializer}
+    for node in graph.graph.node:
+        if node.op_type != "MatMul" or node.name in excluded:
+            continue
+        weight = weights[node.input[1]]
+        depth, width = weight.dims
+        blocks = np.pad(numpy_helper.to_array(weight).T, ((0, 0), (0, -depth % _BLOCK))).reshape(width, -1, _BLOCK)
+        values, scales = to_int8(blocks, axis=2)
+        weight.CopyFrom(numpy_helper.from_array((values.astype(np.int16) + 128).astype(np.uint8), weight.name))
+        graph.graph.initializer.append(numpy_helper.from_array(scales[..., 0], f"{weight.name}_scales"))
+        inputs = [*node.input, f"{weight.name}_scales"]
+        # Accuracy level 4 computes in int8.
+        shape: dict[str, Any] = {"K": depth, "N": width, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
+        node.CopyFrom(helper.make_node("MatMulNBits", inputs, node.output, node.name, domain="com.microsoft", **shape))
 
 
 def _quantize_embeddings(graph: onnx.ModelProto) -> None:

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,9 @@ from toxlens.backends.sequence import Windower
 from toxlens.bundle import GRAPH, TOKENIZER, Manifest
 from toxlens.text.preparation import PREPARATIONS
 from toxlens_export.base import Converted, Options
-from toxlens_export.graph import write_graph
+from toxlens_export.check import built_in_texts
+from toxlens_export.distilbert import with_bert_encoder
+from toxlens_export.graph import Traced, write_graph
 from toxlens_export.trimming import trim_vocabulary
 from toxlens_training.transformer.network import Network, predict
 
@@ -41,12 +44,13 @@ def convert(checkpoint: Path, manifest: Manifest, staging: Path, options: Option
 
 def convert_classifier(source: Classifier, staging: Path, options: Options) -> Converted:
     manifest, tokenizer, model = source.manifest, source.tokenizer, source.model
+    prepare = PREPARATIONS[manifest.preparation].apply
     tokenizer.no_padding()
     tokenizer.no_truncation()
     if options.trim_to:
         # On a copy, so that the check compares with the untrimmed model.
         model = copy.deepcopy(model)
-        texts = [PREPARATIONS[manifest.preparation].apply(text) for text in options.trim_to]
+        texts = [prepare(text) for text in options.trim_to]
         framing = {side: manifest.settings[side] for side in ("prefix", "suffix")}
         special = [at for ids in framing.values() for at in ids]
         tokenizer, new_ids = trim_vocabulary(tokenizer, source.encoder_of(model), texts, special)
@@ -54,7 +58,11 @@ def convert_classifier(source: Classifier, staging: Path, options: Options) -> C
         manifest = replace(manifest, settings=manifest.settings | reframed)
     tokenizer.save(str(staging / TOKENIZER), pretty=False)
     config = source.encoder_of(model).config
-    facts = write_graph(model, config, lambda ids, mask: source.outputs_of(model, ids, mask), staging / GRAPH, options)
+    if config.model_type == "distilbert":
+        model = with_bert_encoder(model)
+    exported = Windower(tokenizer, manifest.settings)
+    probes = [exported.windows(exported.encode(prepare(text)).ids)[0] for text in built_in_texts()]
+    facts = write_graph(Traced(model, config, partial(source.outputs_of, model)), probes, staging / GRAPH, options)
 
     windower = Windower(source.tokenizer, source.manifest.settings)
 

@@ -20,6 +20,8 @@ function watchComments({ taughtSelectors, useRules = true, onComment, onGone }) 
   const REST_MS = 100;
   const REST_PER_WORKED_MS = 10;
   const LONGEST_REST_MS = 2000;
+  /** A tab that lives for days forgets its oldest layouts, and learns them again if they return. */
+  const MOST_LEARNED = 20;
 
   const rules = useRules ? rulesFor(location.hostname) : [];
   /** @type {{matcher: Matcher, source: number}[]} */
@@ -27,6 +29,7 @@ function watchComments({ taughtSelectors, useRules = true, onComment, onGone }) 
     ...taughtSelectors.filter(isValidPath).map((path) => ({ matcher: selectorMatcher(path), source: Source.taught })),
     ...rules.flatMap(matchersOf).map((matcher) => ({ matcher, source: Source.rule })),
   ];
+  const givenCount = matchers.length;
   const bodies = new TrackedBodies({ onComment, onGone });
   const generic = new GenericFinder(rules.find((rule) => rule.rows)?.rows);
   const worker = new SlicedWorker(catchUp);
@@ -91,7 +94,7 @@ function watchComments({ taughtSelectors, useRules = true, onComment, onGone }) 
     const started = performance.now();
     for (let lesson = yield* generic.learn(); lesson; lesson = yield* generic.learn()) {
       const learned = { matcher: lesson.matcher, source: Source.generic };
-      matchers.push(learned);
+      if (matchers.push(learned) > givenCount + MOST_LEARNED) matchers.splice(givenCount, 1);
       for (const tree of lesson.trees) yield* match(tree, [learned]);
       yield* bodies.report();
     }

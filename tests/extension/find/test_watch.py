@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from extension.chromium import eventually
 from extension.find.samples import ENGLISH, page, rows, texts_of
 
 RULED = '<li class="comment"><div class="comment-content">{text}</div></li>'
@@ -118,8 +119,13 @@ def test_a_chat_is_followed_without_rescanning_or_holding_old_messages(tab, mark
     )
     assert len(tab.texts()) == 30
     assert tab.page.evaluate("scans") == 0
-    tab.page.request_gc()
-    assert tab.page.evaluate("old.filter((reference) => reference.deref()).length") == 0
+
+    def still_held():
+        tab.page.request_gc()
+        return tab.page.evaluate("old.filter((reference) => reference.deref()).length")
+
+    # The browser itself holds removed rows until it has drawn the page again.
+    eventually(still_held, 0, seconds=10)
 
 
 def test_a_damaged_taught_selector_does_not_stop_the_others(tab):

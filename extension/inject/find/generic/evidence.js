@@ -80,7 +80,7 @@ const weighEvidence = (() => {
       [has("readMore") && !isNamed, -1],
       [isAside(body.parts[0].element, lineage.length + 3), -1.5],
       [!has("time") && !has("reply"), -0.5],
-      [!hasName, -1],
+      [!hasName && !(has("reply") && itemCount > 2), -1],
       [fit < 0.7, -1.5],
       [written.length <= itemCount / 2, -1.5],
       [lengths.every((length) => length < SHORTEST_REMARK) && fit <= 1, -1],

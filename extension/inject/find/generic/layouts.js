@@ -6,8 +6,6 @@
 class KnownLayouts {
   static #SHORTEST_SENTENCE = 30;
 
-  /** @type {Set<string>} */
-  #selectors = new Set();
   /** @type {WeakSet<Element>} */
   #bodies = new WeakSet();
   /** Each body's ancestors within its own comment, with that body. @type {WeakMap<Element, Element>} */
@@ -62,11 +60,10 @@ class KnownLayouts {
   adopt({ root, body, itemCount }) {
     const itemLevel = lineageOf(body).length - 1;
     const samples = KnownLayouts.#withOtherParagraphs(body).flatMap(elementsOf);
+    if (samples.every((sample) => this.#bodies.has(sample))) return null;
     const selector = selectorFor(samples, itemLevel);
     // A selector without names fits any table or list, so it holds only where its samples stand.
     const isNameless = !/[.#]|\[(?!class\])/.test(selector);
-    if (isNameless ? samples.some((sample) => this.#bodies.has(sample)) : this.#selectors.has(selector)) return null;
-    this.#selectors.add(selector);
 
     const inBody = new Set(slotsIn(body));
     const otherSlots = slotsIn(root).filter((slot) => !inBody.has(slot));

@@ -1,4 +1,4 @@
-"""The preprocessing of Rastogi, Mofid and Hsiao: lower case, disguised key words repaired, special characters removed."""
+"""Rastogi, Mofid and Hsiao's preprocessing: lower case, disguised key words repaired, no special characters."""
 
 from itertools import groupby
 

@@ -1,16 +1,12 @@
 """A training run as data: what to learn from, and how."""
 
 import math
-import os
 import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
 from toxlens.errors import ToxlensError
-
-# Where TensorFlow is installed, transformers would spend seconds loading it for nothing.
-os.environ.setdefault("USE_TF", "0")
 
 RECIPES = Path(__file__).parent / "recipes"
 

@@ -31,7 +31,7 @@ def describe_classes(examples: Sequence[Example]) -> str:
 
 
 def resample(corpus: Corpus, plan: Resampling, seed: int) -> Corpus:
-    if not plan.balance and not any([*plan.sizes, *plan.ratios]):
+    if not plan.balance and {*plan.sizes, *plan.ratios} == {None}:
         return corpus
     sizes = _for_each_source(plan.sizes, "--size", corpus)
     ratios = _for_each_source(plan.ratios, "--ratio", corpus)

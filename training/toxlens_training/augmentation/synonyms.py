@@ -103,8 +103,8 @@ def to_traditional(text: str) -> str:
 
 
 def _nltk(*names: str) -> list[Path]:
-    roots = [*filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep)), Path.home() / "nltk_data"]
-    roots += [Path(os.environ["APPDATA"], "nltk_data")] if "APPDATA" in os.environ else []
+    roots = [*filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep)), str(Path.home() / "nltk_data")]
+    roots += [f"{os.environ['APPDATA']}/nltk_data"] if "APPDATA" in os.environ else []
     return [Path(root, "corpora", name) for root in roots for name in names]
 
 

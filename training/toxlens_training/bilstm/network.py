@@ -51,9 +51,10 @@ class Network(keras.Model):  # type: ignore[misc]
         """The same for one unpadded text. Without a mask, the LSTM converts to ONNX's operator instead of a loop."""
         states = self.lstm(tf.gather(self.embedding.embeddings, ids))
         pooled = ops.max(states, axis=1, keepdims=True)
-        # Each feature's part in the toxic logit is owed to the word at which it peaks.
-        parts = ops.relu(ops.where(ops.equal(states, pooled), states, 0.0) * self.classifier.kernel[:, 0])
-        blame = ops.sum(parts, axis=2)
+        # A word is to blame for how far reading it, in either direction, raises the features that mean toxic.
+        forward, backward = tf.split(tf.pad(states, [[0, 0], [1, 1], [0, 0]]), 2, axis=2)
+        rises = ops.relu(states - tf.concat([forward[:, :-2], backward[:, 2:]], axis=2))
+        blame = ops.sum(rises * ops.relu(self.classifier.kernel[:, 0]), axis=2)
         return {
             "logits": ops.sum(self.classifier(pooled), axis=1),
             "token_logits": blame - _BLAME_SHARE * ops.max(blame, axis=1, keepdims=True),

@@ -29,7 +29,7 @@ def word_tokenizer(words: Iterable[str]) -> Any:
 
 
 def fit_vocabulary(texts: Sequence[str], vectors: Path | None, size: int, width: int, seed: int) -> tuple[Any, Array]:
-    """A tokenizer for at most `size` words, and its embedding, which is as wide as the file's vectors or else `width`."""
+    """A tokenizer for at most `size` words, and its embedding: as wide as the file's vectors, or else `width`."""
     splitter = word_tokenizer([]).pre_tokenizer
 
     def split(text: str) -> list[str]:

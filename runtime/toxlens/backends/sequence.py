@@ -15,6 +15,8 @@ from toxlens.bundle import TOKENIZER
 from toxlens.result import Span
 from toxlens.text.windows import window_starts
 
+_LONG_TEXT_CHARS = 5_000
+
 
 class Windower:
     """Turns a prepared text into the inputs of a graph."""
@@ -31,6 +33,9 @@ class Windower:
         self.overlap: int = settings["overlap"]
 
     def encode(self, text: str) -> Any:
+        if len(text) > _LONG_TEXT_CHARS:
+            # Only the batch call lets go of the GIL, which a long text would hold for tens of milliseconds.
+            return self._tokenizer.encode_batch([text], add_special_tokens=False)[0]
         return self._tokenizer.encode(text, add_special_tokens=False)
 
     def windows(self, ids: list[int]) -> list[list[int]]:

@@ -1,0 +1,8 @@
+#!/bin/sh
+# Rebuilds both bundled models in the current folder, as svm-bundle and xlmr-bundle, from the data folder given.
+set -eu
+
+for recipe in svm xlmr-first-pass xlmr; do
+    toxlens train --recipe "$recipe" --data-root "$1" --out "$recipe"
+    [ -d "$recipe-bundle" ] || toxlens export "$recipe" --out "$recipe-bundle"
+done

@@ -1,5 +1,6 @@
 """Measures a bundle on labelled rows, through the same `Scorer` that users call."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -49,6 +50,13 @@ def score_rows(scorer: Scorer, rows: Sequence[Labelled], *, with_obscene: bool =
     return Scored(
         rows, results, scorer.threshold, np.array([row.toxic >= 0.5 for row in rows]), np.array(scores), weights
     )
+
+
+def groups_of(scored: Scored, column: str) -> dict[str, Scored]:
+    members = defaultdict(list)
+    for at, row in enumerate(scored.rows):
+        members[row.cells[column]].append(at)
+    return {value: scored.subset(indices) for value, indices in sorted(members.items())}
 
 
 def figures_of(scored: Scored, *, intervals: bool = False) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from toxlens.errors import ToxlensError
 from toxlens.files.output import Outputs
 from toxlens.scorer import Scorer
 from toxlens_training.commands.options import add_table_options, table_options
-from toxlens_training.evaluation import Scored, figures_of, score_rows
+from toxlens_training.evaluation import Scored, figures_of, groups_of, score_rows
 from toxlens_training.labelled import read_labelled
 from toxlens_training.metrics import format_figures
 
@@ -41,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     figures: dict[str, dict[str, Any]] = {}
     for path, scored in tables.items():
         figures[str(path)] = figures_of(scored, intervals=args.intervals)
-        for value, group in _groups(scored, args.by).items():
+        for value, group in groups_of(scored, args.by).items() if args.by else ():
             figures[f"{path} {args.by}={value!r}"] = figures_of(group, intervals=args.intervals)
 
     if args.format == "json":
@@ -64,10 +63,3 @@ def _score_table(scorer: Scorer, path: Path, args: argparse.Namespace) -> Scored
     if args.by and args.by not in rows[0].cells:
         raise ToxlensError(f"{path} has no column '{args.by}'; it has {', '.join(rows[0].cells)}")
     return score_rows(scorer, rows, with_obscene=args.with_obscene)
-
-
-def _groups(scored: Scored, column: str | None) -> dict[str, Scored]:
-    members = defaultdict(list)
-    for at, row in enumerate(scored.rows if column else ()):
-        members[row.cells[column or ""]].append(at)
-    return {value: scored.subset(indices) for value, indices in sorted(members.items())}

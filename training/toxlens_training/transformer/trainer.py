@@ -60,7 +60,10 @@ def _starting_network(job: Job, settings: Settings) -> Network:
         network = Network.load(checkpoint)
         if read_description(checkpoint).kind != "transformer" or network.classifier.out_features != len(job.columns):
             raise TrainingError(f"{checkpoint} is not a transformer with the same categories as this data")
-        (job.folder / TOKENIZER).write_bytes((checkpoint / TOKENIZER).read_bytes())
+        if 0 < settings.vocabulary < network.encoder.config.vocab_size:
+            _refit_vocabulary(network.encoder, Tokenizer.from_file(str(checkpoint / TOKENIZER)), job, settings)
+        else:
+            (job.folder / TOKENIZER).write_bytes((checkpoint / TOKENIZER).read_bytes())
     else:
         network = Network(_pretrained_encoder(job, settings), len(job.columns))
     for module in network.modules():
@@ -78,6 +81,12 @@ def _pretrained_encoder(job: Job, settings: Settings) -> Any:
         raise TrainingError(f"cannot load the base model '{settings.base}': {error}") from error
     if settings.layers:
         encoder.encoder.layer = encoder.encoder.layer[: settings.layers]
+    encoder.config.num_hidden_layers = len(encoder.encoder.layer)
+    _refit_vocabulary(encoder, original, job, settings)
+    return encoder
+
+
+def _refit_vocabulary(encoder: Any, original: Any, job: Job, settings: Settings) -> None:
     original.no_padding()
     further = map(fold, read_texts([job.locations.of(path) for path in settings.vocabulary_texts]))
     texts = chain((example.text for example in job.corpus.training), further)
@@ -86,10 +95,7 @@ def _pretrained_encoder(job: Job, settings: Settings) -> Any:
     )
     tokenizer.save(str(job.folder / TOKENIZER), pretty=False)
     encoder.set_input_embeddings(nn.Embedding.from_pretrained(rows, freeze=False))  # type: ignore[no-untyped-call]
-    encoder.config.update(
-        {"num_hidden_layers": len(encoder.encoder.layer), "vocab_size": len(rows), "pad_token_id": PAD}
-    )
-    return encoder
+    encoder.config.update({"vocab_size": len(rows), "pad_token_id": PAD})
 
 
 def _reduced_precision(device: torch.device) -> torch.autocast:

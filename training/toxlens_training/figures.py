@@ -1,0 +1,66 @@
+"""Writes the model card's figures: `python -m toxlens_training.figures DATA_FOLDER OUT_FOLDER`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from opencc import OpenCC
+
+from toxlens.bundle import BUNDLED
+from toxlens.scorer import Scorer
+from toxlens_training.evaluation import Scored, figures_of, groups_of, score_rows
+from toxlens_training.labelled import read_labelled
+from toxlens_training.metrics import format_figures
+
+# These count all swearing as toxic.
+_WITH_OBSCENE = ("en/jigsaw", "en/olid")
+_GROUP_COLUMNS = ("functionality", "source", "group")
+
+
+def measure_bundle(scorer: Scorer, data: Path) -> dict[str, dict[str, Any]]:
+    figures = {}
+    for path in [*sorted(data.glob("test/*/*.csv.gz")), data / "behaviours.csv"]:
+        name = path.relative_to(data).as_posix().removeprefix("test/").partition(".")[0]
+        scored = score_rows(scorer, list(read_labelled(path)))
+        figures[name] = figures_of(scored, intervals=True)
+        if name in _WITH_OBSCENE:
+            with_obscene = score_rows(scorer, scored.rows, with_obscene=True)
+            figures[f"{name} with obscene"] = figures_of(with_obscene, intervals=True)
+        if name.startswith("zh/"):
+            figures[name]["same_verdict_in_other_script"] = _same_verdict_in_other_script(scorer, scored)
+        if identities := [
+            at for at, row in enumerate(scored.rows) if row.cells.get("functionality", "").startswith("ident_")
+        ]:
+            figures[f"{name} ident_*"] = figures_of(scored.subset(identities), intervals=True)
+            for value, group in groups_of(scored.subset(identities), "target_ident").items():
+                figures[f"{name} ident_* {value}"] = figures_of(group)
+        for column in set(_GROUP_COLUMNS) & set(scored.rows[0].cells):
+            figures |= {f"{name} {value}": figures_of(group) for value, group in groups_of(scored, column).items()}
+    return figures
+
+
+def _same_verdict_in_other_script(scorer: Scorer, scored: Scored) -> float:
+    traditional, simplified = OpenCC("s2tw").convert, OpenCC("tw2s").convert
+    texts = [simplified(row.text) if simplified(row.text) != row.text else traditional(row.text) for row in scored.rows]
+    pairs = zip(scored.results, scorer.score_many(texts), strict=True)
+    return float(np.mean([before.toxic == after.toxic for before, after in pairs]))
+
+
+def _rounded(figures: Any) -> Any:
+    return json.loads(json.dumps(figures), parse_float=lambda number: round(float(number), 4))
+
+
+if __name__ == "__main__":
+    data_folder, out_folder = map(Path, sys.argv[1:])
+    out_folder.mkdir(exist_ok=True)
+    for model in BUNDLED:
+        bundle = Scorer(model)
+        measured = measure_bundle(bundle, data_folder)
+        print(bundle, format_figures(measured), sep="\n")
+        lines = [
+            json.dumps({"set": name, "model_version": bundle.version, **_rounded(row)})
+            for name, row in measured.items()
+        ]
+        (out_folder / f"{model}.jsonl").write_text("\n".join(lines) + "\n", encoding="utf-8")

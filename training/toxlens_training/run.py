@@ -3,6 +3,7 @@
 import hashlib
 import json
 import sys
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from importlib import import_module
 from pathlib import Path
@@ -12,6 +13,7 @@ import numpy as np
 
 from toxlens.bundle import Manifest
 from toxlens.result import LABELS
+from toxlens_training.adaptation import adaptation_of
 from toxlens_training.calibration import calibrate, probabilities
 from toxlens_training.checkpoint import DESCRIPTION, RUN, read_description, write_description
 from toxlens_training.corpus import Corpus, load_corpus
@@ -55,18 +57,26 @@ def train(recipe: Recipe, locations: Locations, folder: Path, shaping: Shaping |
     if recipe.kind not in TRAINERS:
         raise TrainingError(f"unknown kind '{recipe.kind}': choose {', '.join(TRAINERS)}")
     trainer = import_module(TRAINERS[recipe.kind])
-    settings = settings_from(trainer.Settings, recipe.model, f"[model] for {recipe.kind}")
+    adaptation = adaptation_of(recipe, folder)
+    model = adaptation.model_settings(recipe.model) if adaptation else recipe.model
+    settings = settings_from(trainer.Settings, model, f"[model] for {recipe.kind}")
     if "epochs" in recipe.model:
         require_positive(settings, "epochs")
     _require_ours(folder)
     corpus, columns = _shaped_corpus(recipe, locations, shaping or Shaping())
+    if adaptation:
+        corpus, columns = adaptation.with_rehearsal(corpus, recipe.seed), adaptation.columns
     _claim(folder, recipe, corpus)
     if (folder / DESCRIPTION).exists():
         return read_description(folder)
 
     job = Job(recipe, locations, corpus, columns, folder)
-    fitted: Fitted = trainer.fit(job, settings)
-    calibration = calibrate(fitted.validation_logits, corpus, job.columns, recipe.toxic_rate)
+    with adaptation.starting_from_bundle(settings) if adaptation else nullcontext(settings) as starting:
+        fitted: Fitted = trainer.fit(job, starting)
+    # An adapted network has been held to its bundle's calibrated scores for the categories.
+    calibrated = columns[:1] if adaptation else columns
+    calibration = calibrate(fitted.validation_logits, corpus, calibrated, recipe.toxic_rate)
+    calibration += [[1.0, 0.0]] * (len(columns) - len(calibrated))
     manifest = Manifest(
         name=recipe.name or folder.resolve().name,
         kind=fitted.kind,

@@ -7,6 +7,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+from toxlens.bundle import BUNDLED, BUNDLED_FOLDER, find_bundle
 from toxlens_training.augmentation.plan import METHODS
 from toxlens_training.commands.options import (
     add_augmentation_options,
@@ -74,8 +75,12 @@ def _with_settings(recipe: Recipe, args: argparse.Namespace) -> Recipe:
     given |= {key: value for key in ("seed", "epochs", "base") if (value := getattr(args, key)) is not None}
     if args.vectors:
         given["vectors"] = str(args.vectors.resolve())
-    if isinstance(given.get("base"), str) and Path(given["base"]).is_dir():
-        given["base"] = str(Path(given["base"]).resolve())
+    if recipe.kind == "xlmr" and not args.recipe:
+        given.setdefault("base", str(BUNDLED_FOLDER / "xlmr"))
+    if (base := given.get("base")) in BUNDLED:
+        given["base"] = str(find_bundle(base))
+    elif base and Path(str(base)).is_dir():
+        given["base"] = str(Path(str(base)).resolve())
     own = {key: given.pop(key) for key in _RECIPE_KEYS if key in given}
     return settings_from(Recipe, vars(recipe) | own | {"model": recipe.model | given}, "the options")
 

@@ -24,6 +24,9 @@ class Variant(NamedTuple):
 
 
 def is_augmented(path: Path, column: str, encoding: str) -> bool:
+    # A pipe can be read only once.
+    if not path.is_file():
+        return False
     with open_table(path, column=column or None, encoding=encoding) as table:
         return {METHOD, FAMILY} <= set(table.columns)
 

@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 from toxlens.backends.sequence import Windower
 from toxlens.bundle import GRAPH, TOKENIZER, Manifest
 from toxlens_export.base import OPSET, Converted, ExportError, Options
-from toxlens_export.quantization import _quantize_embeddings, quantize
+from toxlens_export.quantization import quantize, quantize_embeddings
 from toxlens_export.tidying import pruned, save_graph
 from toxlens_training.bilstm.network import Network, Predictor, load_network
 
@@ -28,7 +28,7 @@ def convert(checkpoint: Path, manifest: Manifest, staging: Path, options: Option
             graph = _trace(network)
             if options.int8 and options.standard_ops:
                 # The standard has no int8 LSTM.
-                _quantize_embeddings(graph)
+                quantize_embeddings(graph)
             elif options.int8:
                 graph = quantize(graph, Path(scratch))
     finally:

@@ -15,11 +15,10 @@ from skl2onnx.common.data_types import FloatTensorType, Int64TensorType
 from sklearn.base import BaseEstimator
 
 from toxlens.bundle import GRAPH, Manifest
-from toxlens.text.ngrams import NgramHasher
 from toxlens_export.base import OPSET, Converted, Options
 from toxlens_export.quantization import to_int8
 from toxlens_export.tidying import save_graph
-from toxlens_training.linear import LinearModel, presence_matrix
+from toxlens_training.linear import LinearModel
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
@@ -38,8 +37,7 @@ def convert(checkpoint: Path, manifest: Manifest, staging: Path, options: Option
         target_opset=OPSET,
     )
     save_graph(graph, staging / GRAPH)
-    hasher = NgramHasher(**manifest.settings["ngrams"])
-    return Converted(manifest, lambda texts: model.decision_function(presence_matrix(hasher, texts)))
+    return Converted(manifest, lambda texts: model.logits(texts, manifest.settings))
 
 
 def _declare_outputs(scope: Any, estimator: _Estimator, inputs: list[Any], custom_parsers: Any = None) -> list[Any]:

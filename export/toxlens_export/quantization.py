@@ -31,11 +31,13 @@ def quantize(graph: onnx.ModelProto, scratch: Path, *, blockwise: bool = False) 
     survive the few huge activations of larger models, which otherwise leave the rest no precision.
     """
     graph = copy.deepcopy(graph)
-    _quantize_embeddings(graph)
+    quantize_embeddings(graph)
     wide = {
         weight.name for weight in graph.graph.initializer if weight.dims and weight.dims[-1] >= _MIN_QUANTIZED_WIDTH
     }
-    heads = [node.name for node in graph.graph.node if node.op_type in ("MatMul", "Gemm") and node.input[1] not in wide]
+    heads = [node.name for node in graph.graph.node if node.op_type == "MatMul" and node.input[1] not in wide]
+    # A Gemm works on the pooled vector, so is part of a head. The quantizer gives it this name before it looks.
+    heads += [f"{node.name}_MatMul" for node in graph.graph.node if node.op_type == "Gemm"]
     if blockwise:
         _quantize_blockwise(graph, heads)
     quantize_dynamic(
@@ -69,7 +71,7 @@ def _quantize_blockwise(graph: onnx.ModelProto, excluded: list[str]) -> None:
         node.CopyFrom(helper.make_node("MatMulNBits", inputs, node.output, node.name, domain="com.microsoft", **shape))
 
 
-def _quantize_embeddings(graph: onnx.ModelProto) -> None:
+def quantize_embeddings(graph: onnx.ModelProto) -> None:
     """With a scale for each row. onnxruntime's own has one for the whole table, which its outliers stretch."""
     tables = {weight.name: weight for weight in graph.graph.initializer if len(weight.dims) == 2}
     for node in list(graph.graph.node):

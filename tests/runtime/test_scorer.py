@@ -21,6 +21,7 @@ CALM = (
     "The committee met on Tuesday to go over the plans for the new footbridge. Work should begin in spring, "
     "and the path along the river will stay open. Residents can see the drawings at the library. "
 )
+CALM_ZH = "委员会周二开会讨论了新人行桥的方案。工程预计春天动工，沿河的步道照常开放。居民可以到图书馆查看图纸。"
 
 
 @pytest.fixture(scope="module", params=BUNDLED)
@@ -67,10 +68,13 @@ def test_an_unreadable_script_is_not_clean(scorer):
 
 
 @pytest.mark.parametrize("repeats", [3, 40])
-def test_a_long_comment_is_read_to_its_end(scorer, repeats):
-    assert not scorer.score(CALM * repeats).toxic
-    result = scorer.score(CALM * repeats + RUDE)
-    assert result.toxic and result.spans[-1][0] >= len(CALM) * repeats
+@pytest.mark.parametrize(("calm", "rude"), [(CALM, RUDE), (CALM_ZH, RUDE_ZH)], ids=["en", "zh"])
+def test_a_long_comment_is_read_to_its_end(scorer, calm, rude, repeats):
+    # Numbered, so that the calm part has many different words to drown the insult in.
+    start = " ".join(f"{calm} {number * 7919}" for number in range(repeats)) + ". "
+    assert not scorer.score(start).toxic
+    result = scorer.score(start + rude)
+    assert result.toxic and result.spans[-1][0] >= len(start)
 
 
 @given(st.lists(st.text(st.characters(), max_size=30) | st.sampled_from([RUDE, RUDE_ZH, CALM * 3]), max_size=4))

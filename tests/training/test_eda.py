@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from toxlens.cli import main
+from toxlens.text.preparation import PREPARATIONS
 from toxlens_training.augmentation.eda import Eda
 from toxlens_training.augmentation.synonyms import ChineseSynonyms, EnglishSynonyms
-from toxlens_training.preprocessing import preprocess
 from toxlens_training.words import word_spans
 
 WORDS = [f"word{number}" for number in range(30)]
@@ -87,7 +87,9 @@ def test_the_real_chinese_wordnet(shared):
     ],
 )
 def test_preprocessing(text, expected):
-    assert preprocess(text).split() == expected.split()
+    repaired = PREPARATIONS["repaired"]
+    assert repaired.apply(text).split() == expected.split()
+    assert len(repaired.origins(text)) == len(repaired.apply(text))
 
 
 @pytest.fixture

@@ -107,6 +107,13 @@ def test_augmentation_comes_after_the_split_whichever_command_does_it(train):
     assert train("lr --data more.csv --augment eda") == 2
 
 
+def test_preprocessing_is_served_too(train):
+    assert train("lr --data a.csv --preprocess --set character_orders=[]") == 0
+    assert main(["export", "run0", "--out", "bundle"]) == 0
+    disguised, marks = Scorer("bundle").score_many(["it's my M.0.R.O.N!!", "!!"])
+    assert disguised.toxic and disguised.spans == ((8, 17),) and not marks.toxic
+
+
 def test_logistic_regression_on_words_alone(train):
     assert train("lr --data a.csv --set character_orders=[] --set word_orders=[1] --set name=words") == 0
     assert main(["export", "run0", "--out", "bundle"]) == 0

@@ -82,20 +82,20 @@ def load_corpus(recipe: Recipe, locations: Locations) -> Corpus:
     # The same share of each source and class, chosen by the text alone, so that every recipe holds out the same rows.
     validation: list[Example] = []
     for (index, _), examples in sorted(groups.items()):
-        if recipe.sources[index].teachers:
+        if recipe.sources[index].teachers and recipe.sources[index].teacher_share >= 0.5:
             continue  # A teacher's labels cannot check its student.
         rows = sum(len(groups.get((index, toxic), ())) for toxic in (False, True))
         share = min(recipe.validation_share, recipe.max_validation_rows / rows)
-        by_hash = sorted(examples, key=lambda example: zlib.crc32(_identity(example.text).encode()))
+        by_hash = sorted(examples, key=lambda example: zlib.crc32(identity(example.text).encode()))
         validation += by_hash[: round(share * len(examples))]
-    held_out = {_identity(example.text) for example in validation}
+    held_out = {identity(example.text) for example in validation}
     everything = [example for _, examples in sorted(groups.items()) for example in examples]
-    corpus = Corpus(recipe.sources, [row for row in everything if _identity(row.text) not in held_out], validation)
+    corpus = Corpus(recipe.sources, [row for row in everything if identity(row.text) not in held_out], validation)
     _require_both_classes(corpus, everything)
     return corpus
 
 
-def _identity(prepared: str) -> str:
+def identity(prepared: str) -> str:
     return "".join(prepared.split())
 
 
@@ -112,10 +112,10 @@ def _require_both_classes(corpus: Corpus, everything: list[Example]) -> None:
 
 
 def _examples(source: Source, index: int, locations: Locations) -> Iterator[Example]:
-    excluded = {_identity(fold(text)) for text in read_texts([locations.of(path) for path in source.exclude])}
+    excluded = {identity(fold(text)) for text in read_texts([locations.of(path) for path in source.exclude])}
     for row in _rows(source, locations):
-        text, spans = _prepare(row)
-        if text.strip() and not (excluded and _identity(text) in excluded):
+        text, spans = prepare_row(row)
+        if text.strip() and not (excluded and identity(text) in excluded):
             trust = source.trust_toxic if row.toxic >= 0.5 else source.trust_clean
             yield Example(text, index, row.toxic, _targets(row, source), trust, spans)
 
@@ -126,7 +126,7 @@ def _rows(source: Source, locations: Locations) -> list[Labelled]:
         column=source.column,
         label_column=source.label_column,
         encoding=source.encoding,
-        presume_clean=source.presume_clean or bool(source.teachers),
+        presume_clean=source.presume_clean or (bool(source.teachers) and source.teacher_share == 1),
     )
     rows = [row for row in table if all(row.cells.get(column) == value for column, value in source.where.items())]
     if 0 < source.max_rows < len(rows):
@@ -134,11 +134,15 @@ def _rows(source: Source, locations: Locations) -> list[Labelled]:
     if not source.teachers or not rows:
         return rows
     labels = soft_labels([row.text for row in rows], source.teachers).tolist()
-    judged = [(row, scores) for row, scores in zip(rows, labels, strict=True) if not math.isnan(scores[0])]
-    return [replace(row, toxic=scores[0], categories=tuple(scores[1:])) for row, scores in judged]
+    share = source.teacher_share
+    return [
+        replace(row, toxic=(1 - share) * row.toxic + share * scores[0], categories=tuple(scores[1:]))
+        for row, scores in zip(rows, labels, strict=True)
+        if not math.isnan(scores[0])
+    ]
 
 
-def _prepare(row: Labelled) -> tuple[str, tuple[Span, ...] | None]:
+def prepare_row(row: Labelled) -> tuple[str, tuple[Span, ...] | None]:
     if not row.spans:
         cleaned = html.unescape(_PUBLISHERS_MARKS.sub(" ", row.text)).replace('""', '"').strip('" \n')
         return " ".join(fold(cleaned).split()), None

@@ -1,7 +1,7 @@
 """A linear SVM or a logistic regression, on TF-IDF of hashed word and character n-grams."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,9 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 from tqdm import tqdm
 
+from toxlens.backends.linear import worst_part
 from toxlens.text.ngrams import NgramHasher
+from toxlens.text.windows import text_windows
 from toxlens_training.checkpoint import WEIGHTS
 from toxlens_training.corpus import Example, target_matrix
 from toxlens_training.metrics import Array
@@ -23,7 +25,10 @@ from toxlens_training.run import Fitted, Job
 
 _TEXTS_AT_ONCE = 500
 _USUAL_C = {"svm": 0.5, "lr": 10.0}
+# About 2 in calibrated logits, on each kind's own scale.
+_SENTENCE_PENALTY = {"svm": 0.7, "lr": 2.0}
 _BITS = range(8, 25)
+_MIN_WINDOW = 64
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,8 @@ class Settings:
     character_orders: list[int] = field(default_factory=lambda: [3, 4, 5])
     bits: int = 18
     """The model has 2 ** bits buckets."""
+    window: int = 250
+    """A long text is read in windows of about this many bytes."""
     c: float = 0.0
     """The inverse strength of regularisation; 0 takes what suits the kind."""
 
@@ -41,6 +48,8 @@ class Settings:
             raise TrainingError("'word_orders' must include 1")
         if min(self.word_orders) < 1 or min(self.character_orders, default=2) < 2:
             raise TrainingError("'word_orders' start at 1, and 'character_orders' at 2")
+        if self.window < _MIN_WINDOW:
+            raise TrainingError(f"'window' must be at least {_MIN_WINDOW}")
         if self.bits not in _BITS:
             raise TrainingError(f"'bits' must be from {_BITS[0]} to {_BITS[-1]}")
 
@@ -54,8 +63,14 @@ class LinearModel:
     """[buckets, labels]"""
     intercepts: Array
 
-    def decision_function(self, presence: Any) -> Array:
-        return np.asarray(normalize(presence @ sparse.diags(self.idf)) @ self.coefficients + self.intercepts)
+    def logits(self, texts: Sequence[str], settings: dict[str, Any]) -> Array:
+        """Of prepared texts, as the runtime reads them with these bundle settings."""
+
+        def of_parts(parts: Sequence[str]) -> Array:
+            presence = presence_matrix(NgramHasher(**settings["ngrams"]), parts)
+            return np.asarray(normalize(presence @ sparse.diags(self.idf)) @ self.coefficients + self.intercepts)
+
+        return worst_part(texts, settings, of_parts)
 
     def save(self, folder: Path) -> None:
         arrays = {name: np.ascontiguousarray(array, dtype=np.float32) for name, array in vars(self).items()}
@@ -78,7 +93,7 @@ def presence_matrix(hasher: NgramHasher, texts: Sequence[str]) -> Any:
 
 def fit(job: Job, settings: Settings) -> Fitted:
     hasher = NgramHasher(settings.word_orders, settings.character_orders, settings.bits)
-    examples = job.corpus.training
+    examples = _clean_in_windows(job.corpus.training, settings.window)
     tfidf = TfidfTransformer()
     features = tfidf.fit_transform(presence_matrix(hasher, [example.text for example in examples]))
     targets = target_matrix(examples)
@@ -93,8 +108,22 @@ def fit(job: Job, settings: Settings) -> Fitted:
         np.array([machine.intercept_[0] for machine in machines]),
     )
     model.save(job.folder)
-    logits = model.decision_function(presence_matrix(hasher, [example.text for example in job.corpus.validation]))
-    return Fitted("linear", {"ngrams": asdict(hasher)}, logits, job.corpus.scripts())
+    reading = {
+        "ngrams": asdict(hasher),
+        "window": settings.window,
+        "sentence_penalty": _SENTENCE_PENALTY[job.recipe.kind],
+    }
+    logits = model.logits([example.text for example in job.corpus.validation], reading)
+    return Fitted("linear", reading, logits, job.corpus.scripts())
+
+
+def _clean_in_windows(examples: Sequence[Example], size: int) -> list[Example]:
+    """Every window of a clean text is clean. Which window of a toxic one is to blame is unknown, so it stays whole."""
+    return [
+        replace(example, text=window)
+        for example in examples
+        for window in ([example.text] if example.toxic else text_windows(example.text, size))
+    ]
 
 
 def _trust(examples: Sequence[Example]) -> Array:

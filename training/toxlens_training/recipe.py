@@ -39,7 +39,9 @@ class Source:
     exclude: list[str] = field(default_factory=list)
     """Tables whose texts must not be learnt from."""
     teachers: dict[str, float] = field(default_factory=dict)
-    """Bundles, with their weights, whose scores label a table that has no labels."""
+    """Bundles, with their weights, whose scores label the rows."""
+    teacher_share: float = 1.0
+    """Below 1, the teachers' score is blended with the table's own label."""
     max_rows: int = 0
     """Reads only this many rows, spread evenly over the table; 0 reads all."""
     column: str = ""
@@ -91,7 +93,13 @@ def find_recipe(name: str) -> Path:
 def load_recipe(path: Path) -> Recipe:
     content = _read_toml(path)
     sources = [source for name in content.pop("include", []) for source in _read_toml(path.parent / name)["sources"]]
-    sources += content.pop("sources", [])
+    for source in content.pop("sources", []):
+        # Naming an included source again changes it.
+        same = [other for other in sources if all(other.get(key) == source.get(key) for key in ("path", "where"))]
+        if same:
+            same[0].update(source)
+        else:
+            sources.append(source)
     if not sources:
         raise TrainingError(f"{path} has no [[sources]]")
     content["sources"] = [settings_from(Source, source, f"a source in {path}") for source in sources]

@@ -20,7 +20,7 @@ from toxlens_training.corpus import Corpus, load_corpus
 from toxlens_training.metrics import Array, measure
 from toxlens_training.recipe import Locations, Recipe, TrainingError, require_positive, settings_from
 from toxlens_training.resampling import describe_classes
-from toxlens_training.shaping import Shaping, shape, with_originals_only
+from toxlens_training.shaping import Shaping, shape, with_originals_only, with_preparation
 
 # Each module has a `Settings` dataclass and `fit(job, settings) -> Fitted`.
 TRAINERS = {
@@ -56,6 +56,9 @@ def train(recipe: Recipe, locations: Locations, folder: Path, shaping: Shaping |
     """Trains into `folder`, or carries on with the same run if it was stopped there."""
     if recipe.kind not in TRAINERS:
         raise TrainingError(f"unknown kind '{recipe.kind}': choose {', '.join(TRAINERS)}")
+    shaping = shaping or Shaping()
+    if recipe.kind == "xlmr" and shaping.preparation != "folded":
+        raise TrainingError("--preprocess does not apply to xlmr, which was pretrained on text with its punctuation")
     trainer = import_module(TRAINERS[recipe.kind])
     adaptation = adaptation_of(recipe, folder)
     model = adaptation.model_settings(recipe.model) if adaptation else recipe.model
@@ -63,7 +66,7 @@ def train(recipe: Recipe, locations: Locations, folder: Path, shaping: Shaping |
     if "epochs" in recipe.model:
         require_positive(settings, "epochs")
     _require_ours(folder)
-    corpus, columns = _shaped_corpus(recipe, locations, shaping or Shaping())
+    corpus, columns = _shaped_corpus(recipe, locations, shaping)
     if adaptation:
         corpus, columns = adaptation.with_rehearsal(corpus, recipe.seed), adaptation.columns
     _claim(folder, recipe, corpus)
@@ -84,7 +87,7 @@ def train(recipe: Recipe, locations: Locations, folder: Path, shaping: Shaping |
         calibration=calibration,
         threshold=THRESHOLD,
         scripts=fitted.scripts,
-        preparation="folded",
+        preparation=shaping.preparation,
         settings=fitted.settings,
         provenance={
             "trainer": recipe.kind,
@@ -112,7 +115,7 @@ def validation_figures(corpus: Corpus, scores: Array) -> dict[str, dict[str, flo
 
 def _shaped_corpus(recipe: Recipe, locations: Locations, shaping: Shaping) -> tuple[Corpus, list[int]]:
     loaded = load_corpus(with_originals_only(recipe, locations), locations)
-    corpus = shape(loaded, shaping, locations, recipe.seed)
+    corpus = with_preparation(shape(loaded, shaping, locations, recipe.seed), shaping.preparation)
     for index, name in enumerate(_source_names(corpus)):
         read, used = (
             describe_classes([example for example in examples if example.source == index])

@@ -46,7 +46,7 @@ class CsvWriter:
         self._table = table
         self._categories = categories
         self._delimiter = delimiter
-        self._cell = _guarded_cell if guard_formulas else as_cell
+        self._cell = guarded_cell if guard_formulas else as_cell
         self._model_cell = cache(self._cell)
         # Not repr, whose 1e-06 sorts as the worst comment in tools that read it as text.
         self._scores_format = "%.6f " * (1 + len(categories))
@@ -101,7 +101,7 @@ def _fields(outcome: Result | Problem) -> dict[str, object]:
     return {"error": outcome._asdict()} if isinstance(outcome, Problem) else outcome.to_dict()
 
 
-def _guarded_cell(value: object) -> str:
+def guarded_cell(value: object) -> str:
     """A leading apostrophe keeps a spreadsheet from running the cell."""
     cell = as_cell(value)
     return f"'{cell}" if _FORMULA.match(cell) else cell

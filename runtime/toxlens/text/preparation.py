@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from toxlens.text.keywords import repair, repair_origins
+
 _URL = re.compile(r"https?://[!#-&*-;=?-_a-z~]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LOOKALIKES = str.maketrans("авекмнорстухіјѕԁαβεικνορτυχ", "abekmhopctyxijsdabeikvoptux")
@@ -88,6 +90,9 @@ class Preparation:
 
 PREPARATIONS = {
     "folded": Preparation(fold, _folded_origins),
+    "repaired": Preparation(
+        lambda text: repair(fold(text)), lambda text: _folded_origins(text)[repair_origins(fold(text))]
+    ),
     # For models trained elsewhere, whose tokenizers normalise for themselves but reject lone surrogates.
     "verbatim": Preparation(lambda text: _SURROGATE.sub("\ufffd", text), lambda text: np.arange(len(text))),
 }

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
-from toxlens.files.writers import _guarded_cell
+from toxlens.files.writers import guarded_cell
 from toxlens.tables import open_table
 from toxlens_training.labelled import Labelled
 from toxlens_training.recipe import TrainingError
@@ -58,8 +58,8 @@ def write_rows(out: TextIO, path: Path, columns: Sequence[str], rows: Iterable[d
         return
     names = [*columns, METHOD, FAMILY]
     writer = csv.writer(out, delimiter=_DELIMITERS[path.suffix.lower()])
-    writer.writerow(map(_guarded_cell, names))
-    writer.writerows([_guarded_cell(cells.get(name)) for name in names] for cells in rows)
+    writer.writerow(map(guarded_cell, names))
+    writer.writerows([guarded_cell(cells.get(name)) for name in names] for cells in rows)
 
 
 def read_families(rows: Iterable[Labelled]) -> Iterator[tuple[Labelled, list[str]]]:

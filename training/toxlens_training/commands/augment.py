@@ -5,11 +5,11 @@ from pathlib import Path
 
 from toxlens.files.output import Outputs
 from toxlens.tables import open_table
+from toxlens.text.preparation import PREPARATIONS
 from toxlens_training.augmentation.plan import METHODS
 from toxlens_training.augmentation.table import METHOD, augmented_rows, require_writable_format, reworded, write_rows
 from toxlens_training.augmentation.variants import make_variants
 from toxlens_training.commands.options import add_augmentation_options, add_table_options, augmentation_from
-from toxlens_training.preprocessing import preprocess
 from toxlens_training.recipe import TrainingError
 
 
@@ -33,6 +33,7 @@ def run(args: argparse.Namespace) -> int:
         raise TrainingError(f"{args.data} is already augmented: start from the table that it was made from")
     column = table.text_column
     if args.preprocess:
+        preprocess = PREPARATIONS["repaired"].apply
         rows = [reworded(cells, column, " ".join(preprocess(cells[column]).split())) for cells in rows]
     texts = [cells[column] for cells in rows if cells[column].strip()]
     if not texts:

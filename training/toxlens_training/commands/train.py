@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--epochs", type=_value, metavar="N", help="for bilstm and xlmr")
     add("--base", metavar="MODEL", help="for xlmr: a bundle, a checkpoint or a hub model (default: the bundled xlmr)")
     add("--vectors", type=Path, metavar="FILE", help="for bilstm: word vectors in GloVe's text format")
+    add("--preprocess", action="store_true", help="repair disguises and remove special characters, in serving too")
     add("--set", action="append", default=[], type=_setting, metavar="KEY=VALUE", help="any other setting, as in TOML")
 
     add = parser.add_argument_group("training rows", "The held-out rows stay as they are.").add_argument
@@ -61,7 +62,9 @@ def run(args: argparse.Namespace) -> int:
         sources = [Source(str(path), **table_options(args)) for path in args.data]
         recipe, locations = Recipe(args.kind, sources), Locations()
     shaping = Shaping(
-        Resampling(args.balance, args.size or [None], args.ratio or [None]), augmentation_from(args, args.augment or [])
+        Resampling(args.balance, args.size or [None], args.ratio or [None]),
+        augmentation_from(args, args.augment or []),
+        "repaired" if args.preprocess else "folded",
     )
     manifest = train(_with_settings(recipe, args), locations, args.out, shaping)
     print("On the held-out rows:")

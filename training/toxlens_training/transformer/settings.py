@@ -24,7 +24,7 @@ class Settings:
     disguised_share: float = 0.0
     """The share of rows drawn whose words are disguised."""
     mixed_share: float = 0.0
-    """The share of rows drawn that are put beside a harmless comment."""
+    """The share of rows drawn that are put among harmless comments."""
     clean_insertions: int = 0
     """In each epoch, how many harmless comments get each kind of insertion in `written/variations.toml`."""
     dropout: float = 0.0

@@ -17,6 +17,7 @@ _WRITTEN = Path(__file__).parents[1] / "written"
 _WORD = re.compile(r"[a-z]{4,}|[\u4e00-\u9fff]{2}")
 _OBSCENE = LABELS.index("obscene")
 _MAX_HOST_CHARS = 140
+_WINDOW_BYTES = 330
 
 
 def _written(name: str) -> dict[str, Any]:
@@ -26,6 +27,7 @@ def _written(name: str) -> dict[str, Any]:
 class Variations:
     def __init__(self, plainly_clean: Sequence[Example], suspicion: Callable[[str], float], chance: random.Random):
         self._plainly_clean = plainly_clean
+        self._fillers = [[row for row in plainly_clean if row.text.isascii() == english] for english in (False, True)]
         self._suspicion = suspicion
         self._chance = chance
         self._lists = _written("variations.toml")
@@ -47,13 +49,22 @@ class Variations:
         return replace(example, text=text, spans=None)
 
     def mixed(self, example: Example) -> Example:
-        """Beside a harmless comment in either language, which must not change the verdict."""
-        other = self._chance.choice(self._plainly_clean).text[: self._chance.choice((20, 60, 300))]
-        if self._chance.random() < 0.5:
-            return replace(example, text=f"{example.text} {other}")
-        shift = len(other) + 1
-        spans = tuple((start + shift, end + shift) for start, end in example.spans or ())
-        return replace(example, text=f"{other} {example.text}", spans=spans or None)
+        """Among harmless comments, which must not change the verdict however much of the window they fill."""
+        room = self._chance.choice((30, 120, _WINDOW_BYTES, _WINDOW_BYTES)) - len(example.text.encode()) // 2
+        # Mostly in its own language, as in a long comment.
+        english = example.text.isascii() == (self._chance.random() < 0.8)
+        fillers = self._fillers[english] or self._plainly_clean
+        before = after = ""
+        share_before = self._chance.choice((0, 0.5, 1, 1))
+        while len((before + after).encode()) < max(room, 1):
+            filler = self._chance.choice(fillers).text[: max(room, 20) // (1 if english else 3)]
+            gap = self._chance.choice((" ", ". ") if english else (" ", "。", ",", ""))
+            if self._chance.random() < share_before:
+                before += filler + gap
+            else:
+                after += gap + filler
+        spans = tuple((start + len(before), end + len(before)) for start, end in example.spans or ())
+        return replace(example, text=before + example.text + after, spans=spans or None)
 
     def clean_insertions(self, rows_each: int) -> Iterator[Example]:
         """Harmless comments that now name a group, or swear for emphasis."""

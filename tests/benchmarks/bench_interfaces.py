@@ -97,7 +97,7 @@ def _command_rate(model, texts):
             with path.open("w", newline="", encoding="utf-8") as file:
                 csv.writer(file).writerows([text] for text in ["text", *texts])
             command = score_command("--model", model, "--input", path, "--format", "jsonl")
-            score = partial(subprocess.run, command, stdout=subprocess.DEVNULL, check=True)
+            score = partial(subprocess.run, command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
             return min(seconds_of(score) for _ in range(2))
 
     return len(texts) / (seconds(["start", *texts]) - seconds(["start"]))

@@ -21,7 +21,7 @@ CORES = os.cpu_count()
 
 
 def run():
-    texts = comments("en", 400)
+    texts = comments("en", 300)
     singles = texts[:100]
     measured = {"Detoxify's toxic-bert, PyTorch": _best(_detoxify(), torch.set_num_threads, texts, singles)}
     measured["MiniLM 6 x 384, fused int8"] = _best(*_minilm(), texts, singles)

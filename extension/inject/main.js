@@ -28,8 +28,7 @@ class FrameSession {
   #picking;
 
   async start() {
-    // The top frame has no use for the answer, but asking wakes the background script while the page still loads.
-    const tabUrl = askBackground("tabUrl").catch(() => "");
+    const tabUrl = window === top ? "" : askBackground("tabUrl").catch(() => "");
     answerMessages({
       summary: () => this.#summary(),
       step: ({ direction }) => this.#view.controls.step(direction),
@@ -39,7 +38,7 @@ class FrameSession {
       stopPicking: () => this.#picking?.abort(),
     });
     await this.#load();
-    if (window !== top) this.#tabUrl = (await tabUrl) ?? "";
+    this.#tabUrl = (await tabUrl) ?? "";
     if (document.readyState === "loading") {
       await new Promise((resolve) => {
         document.addEventListener("readystatechange", resolve, { once: true });

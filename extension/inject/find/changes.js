@@ -11,6 +11,10 @@ class PageChanges {
     characterData: true,
     attributeFilter: ["alt", "class", "hidden", "contenteditable"],
   };
+  /** No selector names custom elements. This leaves out common tags that cannot be hosts, and running text. */
+  static #MAY_BE_HOST =
+    ":not(a, li, span:not(:empty), td, tr, img, :is(p, h2, h3, h4):not(:empty), ul, br, i, b, path, svg, sup, th, " +
+    "option, script, link, meta, button, input, label, em, strong, cite, code, dd, dt, g, use, source, picture)";
   static #FIRST_POLL_MS = 100;
   static #SLOWEST_POLL_MS = 2000;
 
@@ -66,10 +70,7 @@ class PageChanges {
    * @returns {Job}
    */
   *findShadowRoots(scope, onRoot) {
-    // Only custom elements and a few plain ones can be hosts: the commonest others are left out by the browser.
-    const elements = scope.querySelectorAll(
-      ":not(a, li, ul, td, th, tr, img, br, i, b, sup, option, path, script, link, meta)",
-    );
+    const elements = scope.querySelectorAll(PageChanges.#MAY_BE_HOST);
     for (let index = scope instanceof Element ? -1 : 0; index < elements.length; index++) {
       const root = this.#rootOf(index < 0 ? /** @type {Element} */ (scope) : elements[index]);
       if (root) {

@@ -13,7 +13,7 @@ const { signatureOf, commonStep, selectorFor } = (() => {
   ]);
   /** Classes that tell one comment from the next, rather than one part of a comment from another. */
   const STATE_CLASS =
-    /(^|[-_])(odd|even|alt|first|last|active|selected|hover|focus(ed)?|new|unread|read|open|expanded|collapsed|highlight(ed)?|hidden|online|offline)$|^(is|has|ng|depth|level|by|comment-author)-|^(by(user|postauthor)|clearfix|cf|cl|parent)$|\d{4}|[-_]\d+$|[^\w-]|^-?\d/i;
+    /(^|[-_])(odd|even|alt|first|last|active|selected|hover|focus(ed)?|new|unread|read|open|expanded|collapsed|highlight(ed)?|hidden|online|offline)$|^(is|has|ng|depth|level|by|comment-author)-|^(by(user|postauthor)|clearfix|cf|cl|parent)$|\d{4}|[-_]\d+$|[^\w-]|^-?\d/;
   /** Classes for looks alone, which say less of what an element is than any other that it has. */
   const UTILITY_CLASS =
     /^([a-z]{1,2}\d*|flex|row|col|clear|relative|block|left|right|container|small|bold)$|^([mp][trblxy]?|[whdz]|bg|xs|sm|lg|max|min|inline|overflow|whitespace|break|leading|flex|col|pull|float|items|justify|font|border|rounded|gap|text)-(?!body|content)/;
@@ -34,7 +34,7 @@ const { signatureOf, commonStep, selectorFor } = (() => {
     if (sorted) return sorted;
     sorted = [[], []];
     for (const name of classAttribute.split(/\s+/)) {
-      if (name && !STATE_CLASS.test(name)) sorted[UTILITY_CLASS.test(name) ? 1 : 0].push(`.${name}`);
+      if (name && !STATE_CLASS.test(name.toLowerCase())) sorted[UTILITY_CLASS.test(name) ? 1 : 0].push(`.${name}`);
     }
     if (sortedClasses.size >= MOST_REMEMBERED_CLASSES) sortedClasses.clear();
     sortedClasses.set(classAttribute, sorted);

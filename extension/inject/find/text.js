@@ -1,4 +1,4 @@
-/* global NEVER_READ */
+/* global NEVER_READ, lazyPattern */
 /* exported readComment, BLOCK_TAGS, QUOTE_SELECTOR */
 
 /**
@@ -31,15 +31,15 @@ const readComment = (() => {
     "video, audio, object, form, [hidden], .sr-only, .visually-hidden, .screen-reader-text, .comment-reply-link, .signature";
   const CONTROL_LABEL = /^\s*\[?(reply|quote|report|permalink|回[复覆復]|引用|举报|舉報|檢舉)\]?\s*$/i;
   // An emoji, a [sticker] or a :shortcode:. Other images' alt is a file name or a description, not the author's words.
-  const EMOJI_ALT = /^(\p{RI}|\p{Extended_Pictographic}|[#*\d]\ufe0f?\u20e3|\[.{1,24}\]$|:\S{1,40}:$)/u;
+  const EMOJI_ALT = lazyPattern(String.raw`^(\p{RI}|\p{Extended_Pictographic}|[#*\d]\ufe0f?\u20e3|\[.{1,24}\]$|:\S{1,40}:$)`);
   const EMOJI_CLASS = /emoji|emot|smil|sticker/i;
-  const QUOTED_LINE = /^>[>\s]*[\p{L}\p{N}"“'‘*[(][^<]/u;
+  const QUOTED_LINE = lazyPattern(String.raw`^>[>\s]*[\p{L}\p{N}"“'‘*[(][^<]`);
   const LEADING_COLON = /^(:(?![-()/\\|3DOPop]|\w+:)|：)\s*/;
 
   /** @param {Element} image */
   function emojiText(image) {
     const alt = image.getAttribute("alt")?.trim() ?? "";
-    return EMOJI_ALT.test(alt) || EMOJI_CLASS.test(image.className) ? alt : "";
+    return EMOJI_ALT().test(alt) || EMOJI_CLASS.test(image.className) ? alt : "";
   }
 
   /**
@@ -168,7 +168,7 @@ const readComment = (() => {
     const lines = collectLines(element, isOmitted)
       .map(tidyLine)
       .filter((line) => line.length > 0);
-    const ownLines = lines.filter((line) => !QUOTED_LINE.test(joined(line)));
+    const ownLines = lines.filter((line) => !QUOTED_LINE().test(joined(line)));
     // With nothing else said, a leading ">" is a manner of speaking rather than a quotation.
     const pieces = (ownLines.length > 0 ? ownLines : lines).flatMap((line, index) =>
       index > 0 ? [{ text: "\n", node: null, offset: 0 }, ...line] : line,

@@ -1,5 +1,5 @@
 /* global VOCABULARY, signatureOf, composedParent */
-/* exported namesOf, cueInText, findCues */
+/* exported namesOf, hasTime, cueInText, findCues */
 
 /** @typedef {"time" | "reply" | "action" | "floor" | "readMore" | "detail"} TextCue */
 
@@ -25,21 +25,24 @@ function namesOf(element) {
   );
 }
 
+/** @param {string} text In lower case. */
+function hasTime(text) {
+  return VOCABULARY.text.times.some(
+    ({ hints, pattern }) => hints.some((hint) => text.includes(hint)) && pattern.test(text),
+  );
+}
+
 /**
- * @param {string} text Trimmed.
+ * @param {string} written Trimmed.
+ * @param {Exclude<TextCue, "time">[]} labels The cues to look for besides a time.
  * @returns {TextCue | undefined}
  */
-function cueInText(text) {
-  const { time, reply, action, floor, readMore, detail } = VOCABULARY.text;
-  if (text.length > 64) return undefined;
+function cueInText(written, labels = ["reply", "action", "floor", "detail", "readMore"]) {
+  if (written.length > 64) return undefined;
+  const text = written.toLowerCase();
   // A sentence that mentions a date is not a timestamp.
-  if (time.test(text)) return /[，。！？]|[a-z]{2}[!?]/.test(text) ? undefined : "time";
-  if (text.length > 24) return undefined;
-  if (reply.test(text)) return "reply";
-  if (action.test(text)) return "action";
-  if (floor.test(text)) return "floor";
-  if (detail.test(text)) return "detail";
-  return readMore.test(text) ? "readMore" : undefined;
+  if (hasTime(text)) return /[，。！？]|[a-z]{2}[!?]/.test(text) ? undefined : "time";
+  return text.length > 24 ? undefined : labels.find((label) => VOCABULARY.text[label].test(text));
 }
 
 const findCues = (() => {
@@ -49,7 +52,7 @@ const findCues = (() => {
     '[class*="omment"], [class*="eply"], a[href*="user"], a[href*="/u/"], a[href*="member"]';
   /** Every time and reply label has one of these, and most other text is spared the full patterns. */
   const MAYBE_CUE =
-    /\d[-/:.]\d|\d ?[a-z#年月楼樓]|[a-z#][ .,'’-]{0,3}\d|ago\b|reply|quote|report|just now|[or]day|回|引用|前|天|[刚剛]/i;
+    /\d[-/:.]\d|\d ?[a-z#年月楼樓]|[a-z#][ .,'’-]{0,3}\d|ago\b|reply|quote|report|just now|[or]day|[回前天刚剛]|引用/i;
   const NEVER_COMMENTS = "head, nav, pre, code, script, style, select, svg, cite.citation, .references";
 
   /**
@@ -74,9 +77,9 @@ const findCues = (() => {
       const { data } = /** @type {Text} */ (node);
       if (data.length < 300 && MAYBE_CUE.test(data)) {
         const text = data.trim().replace(/\s+/g, " ");
-        const kind = cueInText(text);
+        const kind = cueInText(text, ["reply", "floor"]);
         if (kind === "time" || kind === "floor") report(node.parentElement, kind);
-        else if (kind === "reply") report(node.parentElement, `reply ${text.replace(/\P{L}/gu, "")}`);
+        else if (kind === "reply") report(node.parentElement, `reply ${text.replace(/[^A-Za-z一-鿿]/g, "")}`);
       }
       if (++visited % 500 === 0) yield;
     }

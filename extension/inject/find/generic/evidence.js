@@ -1,10 +1,11 @@
-/* global VOCABULARY, slotsIn, lineageOf, isAside, isInCommentSection */
+/* global VOCABULARY, slotsIn, lineageOf, isAside, isInCommentSection, lazyPattern */
 /* exported weighEvidence */
 
 const weighEvidence = (() => {
   const { comment, post, author, signature } = VOCABULARY.name;
   /** An author and a time alone also fit references and captions: it takes one more sign. */
   const ENOUGH = 2.25;
+  const LETTER = lazyPattern(String.raw`\p{L}`);
   const LONGEST_NAME = 30;
   const SHORTEST_REMARK = 12;
 
@@ -30,7 +31,7 @@ const weighEvidence = (() => {
    * @param {number} itemCount
    */
   function mayBeName(slot, itemCount) {
-    const names = slot.parts.filter((part) => /\p{L}/u.test(part.text) && part.text.length < LONGEST_NAME);
+    const names = slot.parts.filter((part) => LETTER().test(part.text) && part.text.length < LONGEST_NAME);
     return names.length > itemCount * 0.7 && (slot.roles.has("link") || slot.roles.size === 0);
   }
 

@@ -29,7 +29,7 @@ const kinSelector = (() => {
     const wrappers = lineage.findIndex(({ parent }) => !parent?.isPlain || parent.children.size > 1);
     const own = marks.slice(0, wrappers + 1).flatMap(telling);
     // A class that says "comment" is the body's own, while one beside it may be shared with the article.
-    const named = own.filter((mark) => VOCABULARY.name.comment.test(mark));
+    const named = own.filter((mark) => VOCABULARY.name.comment.test(mark.toLowerCase()));
 
     const [[mark], [parentMark] = []] = marks;
     const outerMark = marks

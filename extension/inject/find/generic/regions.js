@@ -1,4 +1,4 @@
-/* global VOCABULARY, namesOf, composedParent, shadowRootOf */
+/* global VOCABULARY, namesOf, hasTime, composedParent, shadowRootOf */
 /* exported isAside, isInCommentSection, mayBeComments */
 
 /**
@@ -34,7 +34,8 @@ function isInCommentSection(element) {
     const heading = box?.matches("h2, h3, h4")
       ? box
       : box?.querySelector(":scope > :is(h2, h3, h4), :scope > * > :is(h2, h3, h4)");
-    if (!box || !heading || !VOCABULARY.text.commentHeading.test(heading.textContent.trim())) return false;
+    if (!box || !heading || !VOCABULARY.text.commentHeading.test(heading.textContent.trim().toLowerCase()))
+      return false;
     return box.textContent.replace(/\s+/g, " ").length <= LONGEST_HEADING;
   }
 
@@ -69,7 +70,7 @@ const mayBeComments = (() => {
   /** @param {Element} item */
   function headlineOf(item) {
     const text = (item.closest("a") ?? item.querySelector(HEADLINE))?.textContent.trim() ?? "";
-    return text.length < SHORTEST_HEADLINE || VOCABULARY.text.time.test(text) ? [] : text.replace(/^re: ?/i, "");
+    return text.length < SHORTEST_HEADLINE || hasTime(text.toLowerCase()) ? [] : text.replace(/^re: ?/i, "");
   }
 
   /** A heading row has its text in the row after it. @param {Element} item */

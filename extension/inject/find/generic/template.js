@@ -1,4 +1,4 @@
-/* global VOCABULARY, namesOf, cueInText, signatureOf, composedChildren, QUOTE_SELECTOR */
+/* global VOCABULARY, namesOf, cueInText, signatureOf, composedChildren, QUOTE_SELECTOR, lazyPattern */
 /* exported templateOf */
 
 /** @typedef {TextCue | "author" | "avatar" | "link" | "title" | "label"} Role */
@@ -37,9 +37,11 @@ const templateOf = (() => {
   const WRITTEN_BLOCKS = `:is(p, ul, ol, h1, h2, h3, hr, table, img):not([class]), pre, ${QUOTE_SELECTOR}`;
   const LONGEST_NAME = 40;
   const SHORTEST_TITLE = 16;
+  const NOT_LETTERS = lazyPattern(String.raw`[\s\d\p{P}]+`, "g");
+  const HAN = lazyPattern(String.raw`\p{sc=Han}`, "g");
 
   /** Letters, with a Chinese character worth the two or three that English would need. @param {string} text */
-  const weigh = (text) => text.replace(/[\s\d\p{P}]+/gu, "").replace(/\p{sc=Han}/gu, "...").length;
+  const weigh = (text) => text.replace(NOT_LETTERS(), "").replace(HAN(), "...").length;
 
   /**
    * @param {Slot | null} parent

@@ -44,6 +44,7 @@ class Scorer:
             self._preparation = PREPARATIONS[manifest.preparation]
             self._scripts = ScriptCheck(manifest.scripts)
             self._backend = load_backend(self.folder, manifest)
+            self.slice_chars = self._backend.slice_chars
             self._score(["ready"], map)
         except BundleError:
             raise
@@ -78,7 +79,7 @@ class Scorer:
         start = size = 0
         for end, text in enumerate(texts, 1):
             size += len(text) + _TEXT_OVERHEAD
-            if size >= self._backend.slice_chars or end == len(texts):
+            if size >= self.slice_chars or end == len(texts):
                 yield texts[start:end]
                 start, size = end, 0
 

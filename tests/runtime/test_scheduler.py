@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from support.clients import wait_until
 from toxlens.server.scheduler import Scheduler
 
 LONG = "x" * 200_000
@@ -15,8 +16,10 @@ class Gate:
     def __init__(self):
         self.begun = queue.Queue()
         self.permits = threading.Semaphore(0)
+        self.spread = []
 
-    def __call__(self, texts):
+    def __call__(self, texts, spread):
+        self.spread.append(spread)
         self.begun.put(texts)
         assert self.permits.acquire(timeout=30)
         return texts
@@ -39,6 +42,10 @@ def scheduler(gate):
     made.join()
 
 
+def echo(texts, spread):
+    return texts
+
+
 def submit(scheduler, client, texts, work):
     replies = queue.Queue()
     scheduler.submit(client, texts, work, replies.put)
@@ -47,7 +54,7 @@ def submit(scheduler, client, texts, work):
 
 def test_results_keep_their_order_across_slices_and_lanes(scheduler):
     texts = [f"{number}{LONG if number % 97 == 0 else ''}" for number in range(2_000)]
-    assert submit(scheduler, "a", texts, list).get(timeout=30) == texts
+    assert submit(scheduler, "a", texts, echo).get(timeout=30) == texts
 
 
 def test_no_text_waits_for_a_much_longer_one(scheduler, gate):
@@ -56,7 +63,7 @@ def test_no_text_waits_for_a_much_longer_one(scheduler, gate):
     assert gate.next() == [LONG]
     submit(scheduler, "a", [MEDIUM * 10] * 3, gate)
     assert gate.next() == [MEDIUM * 10]
-    assert submit(scheduler, "a", ["hi"], list).get(timeout=30) == ["hi"]
+    assert submit(scheduler, "a", ["hi"], echo).get(timeout=30) == ["hi"]
     assert gate.begun.empty()
 
 
@@ -74,7 +81,7 @@ def test_a_dropped_client_s_work_never_begins(scheduler, gate):
     gate.next()
     scheduler.drop("gone")
     gate.permits.release(1_000)
-    assert submit(scheduler, "next", [MEDIUM] * 50, list).get(timeout=30) == [MEDIUM] * 50
+    assert submit(scheduler, "next", [MEDIUM] * 50, echo).get(timeout=30) == [MEDIUM] * 50
     assert gate.begun.empty() and replies.empty()
 
 
@@ -88,8 +95,32 @@ def test_one_request_uses_every_core(gate):
     assert gate.begun.empty()
 
 
+def test_a_long_text_may_use_every_core_only_if_nothing_else_needs_one(gate):
+    scheduler = Scheduler(cores=2)
+    for client in ("a", "b"):
+        submit(scheduler, client, [LONG], gate)
+        gate.next()
+    scheduler.close()
+    gate.permits.release(2)
+    scheduler.join()
+    assert gate.spread == [True, False]
+
+
+def test_spread_texts_do_not_make_later_slices_longer(gate):
+    scheduler = Scheduler(cores=2)
+    for _ in range(20):
+        submit(scheduler, "a", [LONG], echo).get(timeout=30)
+        wait_until(lambda: not any(scheduler._running))
+    submit(scheduler, "a", [MEDIUM] * 100, gate)
+    first = gate.next()
+    scheduler.close()
+    gate.permits.release(2)
+    scheduler.join()
+    assert first == [MEDIUM] and not any(gate.spread)
+
+
 def test_failing_work_is_answered_once(scheduler):
-    replies = submit(scheduler, "a", [MEDIUM] * 20, lambda texts: 1 / 0)
+    replies = submit(scheduler, "a", [MEDIUM] * 20, lambda texts, spread: 1 / 0)
     assert replies.get(timeout=30).code == "scoring_failed"
     scheduler.close()
     scheduler.join()

@@ -5,14 +5,18 @@ import os
 import re
 import subprocess
 import sys
+import threading
 from html.parser import HTMLParser
+from types import SimpleNamespace
 
 import pytest
 
 from support.clients import KIND, RUDE, RUDE_ZH, RUSSIAN, run_score, score_command, wait_until
 from toxlens import Scorer
 from toxlens.cli import main
+from toxlens.files.pipeline import Pipeline
 from toxlens.limits import MAX_TEXT_CHARS
+from toxlens.tables import Row
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals or a pseudo-terminal")
 
@@ -83,6 +87,36 @@ def test_a_bad_row_gets_an_error_and_its_neighbours_a_score(score, tmp_path):
     assert [row["input"] for row in out] == rows
     assert [row.get("error", {}).get("code") for row in out] == [None, "text_too_long", "no_text", "no_text", None]
     assert "line 2 was not scored" in done.err
+
+
+def test_the_summary_counts_empty_comments(score, tmp_path):
+    write_csv(tmp_path / "a.csv", [["id", "text"], [1, ""], [2, " "], [3, KIND]])
+    assert "3 comments from column 'text': 0 toxic, 2 empty." in score("-i", "a.csv").err
+
+
+def piped(texts, **scoring):
+    written = []
+    scorer = SimpleNamespace(threads=2, slice_chars=1_000, **scoring)
+    with Pipeline(scorer, "text", [SimpleNamespace(write=written.extend)]) as pipeline:
+        pipeline.run(Row(line, {"text": text}) for line, text in enumerate(texts))
+    return [outcome for _, _, outcome in written]
+
+
+def test_other_cores_go_on_while_one_has_a_long_text():
+    texts = ["x" * 50_000, *(f"{number:0500}" for number in range(100)), "last"]
+    reached_the_end = threading.Event()
+
+    def score_batch(batch):
+        if "last" in batch:
+            reached_the_end.set()
+        assert texts[0] not in batch or reached_the_end.wait(30)
+        return batch
+
+    assert piped(texts, score_batch=score_batch) == texts
+
+
+def test_a_lone_long_text_is_spread_over_the_cores():
+    assert piped(["x" * 50_000], score_many=lambda batch: ["spread"]) == ["spread"]
 
 
 def test_formulas_stay_text_unless_asked(score, tmp_path):

@@ -1,7 +1,7 @@
 """`toxlens score`."""
 
 import argparse
-import signal
+import gc
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -17,6 +17,7 @@ from toxlens.tables import FORMATS
 
 _FORMAT_BY_SUFFIX = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl"}
 _UNWRITTEN_SUFFIXES = {".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip", ".pdf", ".html"}
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,8 +53,9 @@ def run(args: argparse.Namespace) -> int:
     if args.output and not args.format and args.output.suffix.lower() in _UNWRITTEN_SUFFIXES:
         raise ToxlensError(f"cannot write {args.output.suffix}: --output takes .csv, .tsv or .jsonl, --report .html.")
     with ExitStack() as stack:
-        # So that `kill` too unwinds, and leaves no unfinished file.
-        stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, lambda *_: sys.exit(143)))
+        # Rows make no cycles, and at the default the collector walks those in flight again and again.
+        stack.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         source = stack.enter_context(open_source(args))
         outputs = stack.enter_context(Outputs(source.identity))
         progress = _score(args, source, outputs, stack)

@@ -12,7 +12,8 @@ from toxlens.tables import Row, as_cell
 if TYPE_CHECKING:
     from toxlens import Scorer
 
-_CHUNK_CHARS = 30_000
+# By size, not by count of chunks, or the other cores would run dry while the oldest chunk is one long text.
+_CHARS_AHEAD_PER_THREAD = MAX_TEXT_CHARS
 _ROW_OVERHEAD_CHARS = 30
 
 
@@ -37,7 +38,8 @@ class Pipeline:
         self._column = text_column
         self._sinks = sinks
         self._pool = ThreadPoolExecutor(scorer.threads, "toxlens")
-        self._running: deque[Future[list[Scored]]] = deque()
+        self._running: deque[tuple[Future[list[Scored]], int]] = deque()
+        self._running_chars = 0
         self._chunk: list[tuple[Row, str, Problem | None]] = []
         self._chunk_chars = 0
 
@@ -49,22 +51,33 @@ class Pipeline:
 
     def run(self, rows: Iterable[Row]) -> None:
         for row in rows:
+            # Only once another row follows, so that `drain` can spread a lone long text over the cores.
+            if self._chunk_chars >= self._scorer.slice_chars:
+                self._submit()
             value = row.values.get(self._column)
-            text = as_cell(value)
-            plain = isinstance(value, str) and len(text) <= MAX_TEXT_CHARS
-            self._chunk.append((row, text, None if plain else self._problem(row, text)))
+            if isinstance(value, str) and len(value) <= MAX_TEXT_CHARS:
+                text, problem = value, None
+            else:
+                text = as_cell(value)
+                problem = self._problem(row, text)
+            self._chunk.append((row, text, problem))
             self._chunk_chars += len(text) + _ROW_OVERHEAD_CHARS
-            if self._chunk_chars >= _CHUNK_CHARS:
-                self._running.append(self._pool.submit(_score, self._take_chunk(), self._scorer.score_batch))
-                self._write_oldest(keep=3 * self._scorer.threads)
         self.drain()
 
     def drain(self) -> None:
         """Score and write all that has been read."""
-        # score_many spreads even a small input over the cores.
-        last = _score(self._take_chunk(), self._scorer.score_many)
-        self._write_oldest(keep=0)
-        self._write(last)
+        if self._running:
+            if self._chunk:
+                self._submit()
+            self._write_oldest(keep_chars=0)
+        else:
+            self._write(_score(self._take_chunk(), self._scorer.score_many))
+
+    def _submit(self) -> None:
+        size = self._chunk_chars
+        self._running.append((self._pool.submit(_score, self._take_chunk(), self._scorer.score_batch), size))
+        self._running_chars += size
+        self._write_oldest(keep_chars=_CHARS_AHEAD_PER_THREAD * self._scorer.threads)
 
     def _problem(self, row: Row, text: str) -> Problem | None:
         if self._column not in row.values:
@@ -79,9 +92,11 @@ class Pipeline:
         chunk, self._chunk, self._chunk_chars = self._chunk, [], 0
         return chunk
 
-    def _write_oldest(self, keep: int) -> None:
-        while self._running and (len(self._running) > keep or self._running[0].done()):
-            self._write(self._running.popleft().result())
+    def _write_oldest(self, keep_chars: int) -> None:
+        while self._running and (self._running_chars > keep_chars or self._running[0][0].done()):
+            scoring, size = self._running.popleft()
+            self._running_chars -= size
+            self._write(scoring.result())
 
     def _write(self, chunk: list[Scored]) -> None:
         for sink in self._sinks:

@@ -11,7 +11,7 @@ _NAMED_FAILURES = 5
 
 class Progress:
     def __init__(self, source: Source, *, quiet: bool, show_bar: bool) -> None:
-        self.rows = self.toxic = self.unsupported = self.failed = 0
+        self.rows = self.toxic = self.unsupported = self.failed = self._empty = 0
         self._source = source
         self._quiet = quiet
         self._failures: list[str] = []
@@ -26,7 +26,7 @@ class Progress:
 
     def write(self, chunk: Sequence[Scored]) -> None:
         self.rows += len(chunk)
-        for row, _, outcome in chunk:
+        for row, text, outcome in chunk:
             if isinstance(outcome, Problem):
                 self.failed += 1
                 if self.failed <= _NAMED_FAILURES:
@@ -35,6 +35,8 @@ class Progress:
                 self.toxic += 1
             elif not outcome.supported:
                 self.unsupported += 1
+            elif not text.strip():  # They are clean, so a wrong column would otherwise pass for good news.
+                self._empty += 1
         if self._bar is not None:
             self._bar.set_postfix_str(f"{self.rows:,} rows, {self.toxic:,} toxic", refresh=False)
             self._bar.update(min(self._source.bytes_read, self._bar.total or self._source.bytes_read) - self._bar.n)
@@ -44,7 +46,11 @@ class Progress:
             return self._failures
         table = self._source.table
         origin = "" if table.format == "lines" else f" from column {table.text_column!r}"
-        rest = {"in a script that the model cannot read": self.unsupported, "not scored": self.failed}
+        rest = {
+            "empty": self._empty,
+            "in a script that the model cannot read": self.unsupported,
+            "not scored": self.failed,
+        }
         counts = [f"{self.toxic:,} toxic", *(f"{count:,} {label}" for label, count in rest.items() if count)]
         return [*self._failures, f"{self.rows:,} comment{'s' * (self.rows != 1)}{origin}: {', '.join(counts)}."]
 

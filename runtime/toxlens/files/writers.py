@@ -27,12 +27,16 @@ class JsonLinesWriter:
         self._out = out
 
     def write(self, chunk: Sequence[Scored]) -> None:
-        lines = "".join(
+        lines = b"".join(
             [
-                f'{_encode(_fields(outcome))[:-1]},"input":{row.source_json or _encode(row.values)}}}\n'
+                b'%b,"input":%b}\n'
+                % (
+                    _encode({"error": outcome._asdict()} if isinstance(outcome, Problem) else outcome)[:-1],
+                    row.source_json.encode(errors="backslashreplace") if row.source_json else _encode(row.values),
+                )
                 for row, _, outcome in chunk
             ]
-        )
+        ).decode()
         for character, escape in _LINE_BREAKERS.items():
             lines = lines.replace(character, escape)
         _emit(self._out, lines)
@@ -73,7 +77,8 @@ class CsvWriter:
         if outcome.score is None:
             return [*[""] * (2 + len(self._categories)), "[]", "false", *origin]
         score, *categories = (self._scores_format % (outcome.score, *outcome.categories.values())).split()
-        return [score, "true" if outcome.toxic else "false", *categories, _encode(outcome.spans), "true", *origin]
+        spans = _encode(outcome.spans).decode() if outcome.spans else "[]"
+        return [score, "true" if outcome.toxic else "false", *categories, spans, "true", *origin]
 
     def _check_names(self, chunk: Sequence[Scored]) -> None:
         known = set(self._table.columns)
@@ -90,15 +95,11 @@ class CsvWriter:
         _emit(self._out, text.getvalue())
 
 
-def _encode(value: object) -> str:
+def _encode(value: object) -> bytes:
     try:
-        return orjson.dumps(value).decode()
+        return orjson.dumps(value)
     except TypeError:  # A lone surrogate, or an integer past 64 bits.
-        return json.dumps(value)
-
-
-def _fields(outcome: Result | Problem) -> dict[str, object]:
-    return {"error": outcome._asdict()} if isinstance(outcome, Problem) else outcome.to_dict()
+        return json.dumps(value).encode()
 
 
 def guarded_cell(value: object) -> str:

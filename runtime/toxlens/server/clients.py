@@ -9,7 +9,7 @@ from typing import TypeVar
 from toxlens.server.engine import Engine
 from toxlens.server.limits import ALWAYS_ADMITTED_BYTES, MAX_QUEUED_BYTES, MAX_QUEUED_BYTES_PER_CLIENT
 from toxlens.server.protocol import RequestError
-from toxlens.server.scheduler import Scheduler
+from toxlens.server.scheduler import Scheduler, Work
 
 T = TypeVar("T")
 
@@ -65,9 +65,7 @@ class Client:
         self.queued_bytes -= size
         self._service.queued_bytes -= size
 
-    def submit(
-        self, texts: list[str], work: Callable[[list[str]], list[T]], done: Callable[[list[T] | RequestError], None]
-    ) -> None:
+    def submit(self, texts: list[str], work: Work[T], done: Callable[[list[T] | RequestError], None]) -> None:
         """`work` runs on the scoring threads, a slice at a time, and `done` on the event loop."""
 
         def hand_over(outcome: list[T] | RequestError) -> None:

@@ -55,18 +55,19 @@ class Engine:
             "categories": list(scorer.categories),
         }
 
-    def score(self, texts: list[str]) -> list[Outcome]:
+    def score(self, texts: list[str], spread: bool = False) -> list[Outcome]:
         scorer, fallback = self.current()
+        score = scorer.score_many if spread else scorer.score_batch
         try:
-            return [Verdict(result, fallback) for result in scorer.score_batch(texts)]
+            return [Verdict(result, fallback) for result in score(texts)]
         except Exception as error:
             if len(texts) == 1:
                 return [self._recover(texts[0], error, fallback)]
         return [outcome for text in texts for outcome in self.score([text])]
 
-    def score_to_json(self, texts: list[str]) -> list[str]:
+    def score_to_json(self, texts: list[str], spread: bool) -> list[str]:
         # Not the json module, which would add a sixth to what the SVM takes.
-        return [orjson.dumps(_to_dict(outcome)).decode() for outcome in self.score(texts)]
+        return [orjson.dumps(_to_dict(outcome)).decode() for outcome in self.score(texts, spread)]
 
     def _recover(self, text: str, error: Exception, fallback: bool) -> Outcome:
         if len(text) > MAX_TEXT_CHARS:

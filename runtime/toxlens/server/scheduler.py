@@ -19,6 +19,8 @@ from toxlens.server import heap
 from toxlens.server.protocol import RequestError
 
 T = TypeVar("T")
+Work = Callable[[list[str], bool], list[T]]
+"""Takes a slice's texts, and whether it may use every core."""
 
 SLICE_SECONDS = 0.008
 _LANE_LIMITS = (2, 30)  # In slices. Above them is a last lane.
@@ -37,7 +39,7 @@ def cost_of(text: str) -> int:
 @dataclass(eq=False)
 class _Job:
     texts: list[str]
-    work: Callable[[list[str]], list[Any]]
+    work: Work[Any]
     done: Callable[[Any], None]
     results: list[Any]
     unfinished: int
@@ -94,7 +96,7 @@ class Scheduler:
         self,
         client: Hashable,
         texts: list[str],
-        work: Callable[[list[str]], list[T]],
+        work: Work[T],
         done: Callable[[list[T] | RequestError], None],
     ) -> None:
         """Call `done` once, on any thread, with the results of `work` in order; never, if the client is dropped."""
@@ -153,9 +155,11 @@ class Scheduler:
         self._running[lane] += 1
         if self._next_flow():
             self._changed.notify()
+        alone = self._cores > 1 and sum(self._running) == 1 and not self._flows
+        spread = alone and cost > self._slice_cost
         self._changed.release()
         try:
-            self._run(job, positions, cost)
+            self._run(job, positions, cost, spread)
         finally:
             self._changed.acquire()
         self._running[lane] -= 1
@@ -170,10 +174,11 @@ class Scheduler:
         ready = (key for key in reversed(self._flows) if key[1] < lanes)
         return min(ready, key=lambda key: self._flows[key].served, default=None)
 
-    def _run(self, job: _Job, positions: list[int], cost: int) -> None:
+    def _run(self, job: _Job, positions: list[int], cost: int, spread: bool) -> None:
         began = time.thread_time()
         try:
-            for position, result in zip(positions, job.work([job.texts[at] for at in positions]), strict=True):
+            results = job.work([job.texts[at] for at in positions], spread)
+            for position, result in zip(positions, results, strict=True):
                 job.results[position] = result
         except Exception as error:
             log.error("A request could not be scored (%s).", type(error).__name__)
@@ -181,7 +186,8 @@ class Scheduler:
             return
         seconds = time.thread_time() - began
         with self._changed:
-            self._learn_speed(cost, seconds)
+            if not spread:  # The time of other threads is not counted, so the model would seem fast.
+                self._learn_speed(cost, seconds)
             job.unfinished -= len(positions)
             finished = job.unfinished == 0
         if finished:

@@ -64,8 +64,8 @@ def test_teachers_label_a_table_once(tmp_path, monkeypatch):
         ("text,toxic\n" + "".join(f"row {n},0\n" for n in range(50)), TrainingError, "only one class"),
         ("text,toxic\na,0\nb,1\n", TrainingError, "too few rows"),
         ("text,toxic\n", TrainingError, "too few rows"),
-        ("text,toxic\na,0\nb,maybe\n", TableError, "row 2: cannot read 'maybe'"),
-        ("text,toxic\na,0\nb,2\n", TableError, "row 2: cannot read '2'"),
+        ("text,toxic\na,0\nb,maybe\n", TableError, "line 3: cannot read 'maybe'"),
+        ("text,toxic\na,0\nb,2\n", TableError, "line 3: cannot read '2'"),
         ("text,verdict\na,0\n", TableError, "--label-column"),
     ],
 )

@@ -32,17 +32,22 @@ def text_column_candidates(names: Sequence[str], wanted: str | None) -> list[str
     return []
 
 
+def find_column(names: Sequence[str], *wanted: str) -> str | None:
+    """The first of `wanted` that is there, however it is cased and spaced."""
+    return next((name for one in wanted for name in text_column_candidates(names, one)), None)
+
+
 def choose_text_column(names: Sequence[str], wanted: str | None, hint: str = "") -> str:
     found = text_column_candidates(names, wanted)
     if len(found) == 1:
         return found[0]
     if found:
-        problem = f"the comments could be in any of {_listed(found)}"
+        problem = f"the comments could be in any of {listed(found)}"
     elif wanted is None:
         problem = "no column has a usual name for comments, such as 'text' or 'comment'"
     else:
         problem = f"there is no column {wanted!r}"
-    raise TableError(f"{problem}. Name one with --column. The columns are {_listed(names)}.{hint}")
+    raise TableError(f"{problem}. Name one with --column. The columns are {listed(names)}.{hint}")
 
 
 def unique_names(header: Sequence[str]) -> list[str]:
@@ -58,6 +63,6 @@ def unique_names(header: Sequence[str]) -> list[str]:
     return list(names)
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     shown = ", ".join(repr(name[:60]) for name in names[:_LISTED_COLUMNS])
     return shown if len(names) <= _LISTED_COLUMNS else f"{shown} and {len(names) - _LISTED_COLUMNS} more"

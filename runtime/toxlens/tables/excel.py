@@ -81,7 +81,10 @@ def _choose_sheet(sheets: list[_Sheet], column: str | None, wanted: str | None) 
     filled = [sheet for sheet, head in heads.items() if any(width(cells) for _, cells in head)]
     found = [sheet for sheet in filled if find_header(heads[sheet], column) is not None] or filled
     if len(found) > 1:
-        raise TableError(f"the comments could be on several sheets. Name one with --sheet. The sheets are {titles}.")
+        raise TableError(
+            "the comments could be on several sheets. Save one alone, or give `toxlens score` its name with --sheet. "
+            f"The sheets are {titles}."
+        )
     if not found:
         raise TableError("it is empty.")
     return found[0]

@@ -89,12 +89,17 @@ def _header_hint(head: Sequence[NumberedCells], column: str | None) -> str:
     for line, cells in head:
         if found := text_column_candidates([as_cell(cell) for cell in cells], column):
             return f" If line {line} is the header, pass --column {found[0]!r}."
-    return " A file of bare comments with no header row needs --input-format lines." if len(head[0][1]) < 2 else ""
+    bare = " Bare comments with no header row need a name that ends in .txt, or `score --input-format lines`."
+    return bare if len(head[0][1]) < 2 else ""
 
 
 def _rows(grid: Iterable[NumberedCells], columns: list[str], unnamed: list[str]) -> Iterator[Row]:
     expected = len(columns)
     for line, cells in grid:
+        # Nearly every row, so it is spared the checks below.
+        if len(cells) == expected and not unnamed and isinstance(first := cells[0], str) and first.strip():
+            yield Row(line, dict(zip(columns, cells, strict=False)))
+            continue
         filled = width(cells)
         if filled > expected:
             raise TableError(

@@ -37,10 +37,11 @@ class Table:
     """Whether it came as spreadsheets save it: a workbook, with a byte order mark, or in a legacy encoding."""
 
     def records(self) -> Iterator[dict[str, str]]:
-        """Each row's cells as strings, with at least the keys of `columns`."""
-        blank = dict.fromkeys(self.columns, "")
-        for row in self.rows:
-            yield blank | {name: as_cell(value) for name, value in row.values.items()}
+        return map(self.cells_of, self.rows)
+
+    def cells_of(self, row: Row) -> dict[str, str]:
+        """The row's cells as strings, with at least the keys of `columns`."""
+        return dict.fromkeys(self.columns, "") | {name: as_cell(value) for name, value in row.values.items()}
 
 
 def as_cell(value: object) -> str:

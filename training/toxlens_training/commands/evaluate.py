@@ -2,16 +2,22 @@
 
 import argparse
 import json
+import math
+import re
 from pathlib import Path
 from typing import Any
 
 from toxlens.errors import ToxlensError
 from toxlens.files.output import Outputs
+from toxlens.limits import MAX_TEXT_CHARS
 from toxlens.scorer import Scorer
+from toxlens.tables.columns import find_column, listed
 from toxlens_training.commands.options import add_table_options, table_options
 from toxlens_training.evaluation import Scored, figures_of, groups_of, score_rows
-from toxlens_training.labelled import read_labelled
+from toxlens_training.labelled import Labelled, as_number, read_labelled
 from toxlens_training.metrics import format_figures
+
+_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2},\d{3}")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +54,9 @@ def run(args: argparse.Namespace) -> int:
         return 0
     print(f"{scorer.name} {scorer.version}, threshold {scorer.threshold}")
     print(format_figures(figures))
-    for path in map(str, args.data):
+    for path, scored in ((str(path), scored) for path, scored in tables.items()):
+        if (scored.weights != 1).any():
+            print(f"{path}: rows count by their column 'weight'")
         if aucs := figures[path]["category_auc"]:
             print(f"{path}: category AUC {', '.join(f'{name} {auc:.3f}' for name, auc in aucs.items())}")
         if unsupported := figures[path]["unsupported"]:
@@ -60,6 +68,29 @@ def _score_table(scorer: Scorer, path: Path, args: argparse.Namespace) -> Scored
     rows = list(read_labelled(path, **table_options(args)))
     if not rows:
         raise ToxlensError(f"{path} has no rows with text")
-    if args.by and args.by not in rows[0].cells:
-        raise ToxlensError(f"{path} has no column '{args.by}'; it has {', '.join(rows[0].cells)}")
+    columns = list(rows[0].cells)
+    by = args.by and find_column(columns, args.by)
+    if args.by and not by:
+        raise ToxlensError(f"{path} has no column '{args.by}'; it has {listed(columns)}")
+    weight = find_column(columns, "weight")
+    for row in rows:
+        if len(row.text) > MAX_TEXT_CHARS:
+            raise ToxlensError(
+                f"{path}, line {row.line}: {len(row.text):,} characters; the limit is {MAX_TEXT_CHARS:,}"
+            )
+        if by:
+            row.cells[args.by] = row.cells.get(by, "")
+        if weight:
+            row.cells["weight"] = str(_weight(path, row, weight))
     return score_rows(scorer, rows, with_obscene=args.with_obscene)
+
+
+def _weight(path: Path, row: Labelled, column: str) -> float:
+    cell = row.cells.get(column, "").strip()
+    if _THOUSANDS_OR_DECIMALS.fullmatch(cell):
+        problem = "could hold thousands or decimals: write it without a comma"
+    elif 0 < (weight := as_number(cell)) < math.inf:
+        return weight
+    else:
+        problem = "is not a number above 0. If the column is not how much each row counts, rename it"
+    raise ToxlensError(f"{path}, line {row.line}: {cell[:40]!r} in column '{column}' {problem}")

@@ -56,6 +56,10 @@ def run(args: argparse.Namespace) -> int:
         recipe, locations = load_recipe(path), Locations(args.data_root, path.parent)
         if args.kind not in (None, recipe.kind):
             raise TrainingError(f"{path} trains {recipe.kind}, not {args.kind}")
+        if args.column or args.label_column or args.encoding != "utf-8":
+            raise TrainingError(
+                "--column, --label-column and --encoding apply to --data: a recipe's sources name theirs"
+            )
     elif args.kind is None:
         raise TrainingError(f"name the kind of model: {', '.join(TRAINERS)}")
     else:

@@ -41,7 +41,7 @@ def check(staging: Path, converted: Converted, options: Options) -> dict[str, An
         raise ExportError(
             f"the export differs from its source on {len(read):,} texts: mean drift {mean_drift:.4f} "
             f"(at most {options.max_mean_drift}), verdicts kept {firm_agreement:.1%} "
-            f"(at least {options.min_agreement:.1%}). Nothing was written: try --precision fp32"
+            f"(at least {options.min_agreement:.1%}). Nothing was written{_advice(options)}"
         )
     return {
         "checked_on": "the given data" if options.check_texts else "built-in sentences",
@@ -53,6 +53,16 @@ def check(staging: Path, converted: Converted, options: Options) -> dict[str, An
         "texts_per_second": round(len(read) / seconds),
         "threads": scorer.threads,
     }
+
+
+def _advice(options: Options) -> str:
+    remedies = {
+        "a larger corpus for --trim-to, since words outside it are spelt letter by letter": options.trim_to,
+        "--precision fp32": options.int8,
+        "--data with texts like those that it will meet": not options.check_texts,
+    }
+    advice = ", or ".join(remedy for remedy, applies in remedies.items() if applies)
+    return advice and f": try {advice}"
 
 
 def built_in_texts() -> list[str]:

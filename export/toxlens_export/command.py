@@ -6,7 +6,7 @@ from pathlib import Path
 from toxlens.text.scripts import KNOWN_SCRIPTS
 from toxlens_export.base import ExportError, Options
 from toxlens_export.exporter import export
-from toxlens_training.labelled import read_texts
+from toxlens_training.labelled import as_number, read_texts
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,8 +22,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--data", action="append", default=[], type=Path, metavar="FILE", help="check on these texts")
     add("--column", default="", help="the text column of --data and --trim-to, if it has no usual name")
     add("--encoding", default="utf-8", help="of --data and --trim-to (default: utf-8)")
-    add("--max-drift", type=float, default=Options.max_mean_drift, help="tolerated mean change of score (%(default)s)")
-    add("--min-agreement", type=float, default=Options.min_agreement, help="share of verdicts to keep (%(default)s)")
+    add("--max-drift", type=_share, default=Options.max_mean_drift, help="tolerated mean change of score (%(default)s)")
+    add("--min-agreement", type=_share, default=Options.min_agreement, help="share of verdicts to keep (%(default)s)")
+
+
+def _share(text: str) -> float:
+    if not 0 <= (share := as_number(text)) <= 1:
+        raise argparse.ArgumentTypeError("must be a number from 0 to 1")
+    return share
 
 
 def run(args: argparse.Namespace) -> int:

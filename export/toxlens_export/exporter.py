@@ -9,9 +9,11 @@ from typing import Any
 
 from safetensors import SafetensorError
 
-from toxlens.bundle import REPORT, write_manifest
+from toxlens.bundle import MANIFEST, REPORT, TOKENIZER, write_manifest
 from toxlens_export.base import Converted, ExportError, Options
 from toxlens_export.check import check
+from toxlens_export.scripts import scripts_of
+from toxlens_export.sources import require_usable
 from toxlens_training.checkpoint import DESCRIPTION, RUN, read_description
 
 # Each module has `convert(checkpoint, manifest, staging, options)`, and brings its own heavy imports.
@@ -23,14 +25,15 @@ def export(source: str, out: Path, options: Options) -> dict[str, Any]:
     out = out.resolve()
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise ExportError(f"{out} is not an empty folder: choose a new one for --out, or remove it")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    # Beside the destination, so that putting it in place is one rename.
-    with TemporaryDirectory(prefix=".toxlens-export-", dir=out.parent) as scratch:
+    require_usable(source)
+    # On the destination's own disk, so that putting it in place is renaming.
+    nearest = next(folder for folder in (out, *out.parents) if folder.exists())
+    with TemporaryDirectory(prefix=".toxlens-export-", dir=nearest) as scratch:
         staging = Path(scratch) / "bundle"
         staging.mkdir()
         converted = _convert(source, staging, options)
         manifest = converted.manifest
-        scripts = list(options.scripts) or manifest.scripts
+        scripts = _scripts(manifest.scripts, options)
         converted = replace(converted, manifest=replace(manifest, name=options.name or manifest.name, scripts=scripts))
         write_manifest(staging, converted.manifest)
         report = {
@@ -41,10 +44,29 @@ def export(source: str, out: Path, options: Options) -> dict[str, Any]:
             **converted.facts,
         }
         (staging / REPORT).write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
-        if out.exists():
-            out.rmdir()
-        staging.rename(out)
+        _put_in_place(staging, out)
     return report
+
+
+def _scripts(known: list[str], options: Options) -> list[str]:
+    """A script that trimming took out must be unsupported, or its every text would be read as unknown, and clean."""
+    scripts = list(options.scripts) or known
+    if not options.trim_to:
+        return scripts
+    kept = scripts_of(options.trim_to)
+    if lost := [script for script in options.scripts if script not in kept]:
+        raise ExportError(f"--trim-to has too little {lost[0]} text to keep that script")
+    return [script for script in scripts if script in kept]
+
+
+def _put_in_place(staging: Path, out: Path) -> None:
+    if out.exists():
+        # It may be a mounted volume or the working folder, so it is filled rather than replaced.
+        for path in sorted(staging.iterdir(), key=lambda path: path.name == MANIFEST):
+            path.rename(out / path.name)
+    else:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        staging.rename(out)
 
 
 def _convert(source: str, staging: Path, options: Options) -> Converted:
@@ -54,12 +76,18 @@ def _convert(source: str, staging: Path, options: Options) -> Converted:
         if options.toxic_labels or (options.trim_to and manifest.kind != "transformer"):
             option = "--toxic-label" if options.toxic_labels else "--trim-to"
             raise ExportError(f"{option} does not apply to a toxlens {manifest.kind} checkpoint")
+        if manifest.kind not in _CONVERTERS:
+            raise ExportError(f"the checkpoint at {folder} is of an unknown kind, {manifest.kind!r}: upgrade toxlens")
+        if manifest.kind != "linear" and not (folder / TOKENIZER).is_file():
+            raise ExportError(f"the checkpoint at {folder} is damaged: it has no {TOKENIZER}")
         try:
             converted: Converted = import_module(_CONVERTERS[manifest.kind]).convert(folder, manifest, staging, options)
         except (SafetensorError, FileNotFoundError) as error:
             raise ExportError(f"the checkpoint at {folder} is damaged: {error}") from error
     elif (folder / RUN).is_file():
         raise ExportError(f"the training in {folder} has not finished: run the same `toxlens train` again to resume")
+    elif folder.is_dir() and not (folder / "config.json").is_file():
+        raise ExportError(f"'{source}' holds no model: it has neither {DESCRIPTION} nor config.json")
     else:
         from toxlens_export import foreign
 

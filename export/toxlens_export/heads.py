@@ -8,19 +8,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from toxlens.result import CATEGORIES
 from toxlens_export.base import ExportError
+from toxlens_training.labelled import CATEGORY_NAMES
 
-_NAMES = {
-    "toxic": ("toxic", "toxicity", "offensive", "abusive"),
-    "severe_toxic": ("severe_toxic", "severe_toxicity"),
-    "obscene": ("obscene", "obscenity", "profanity"),
-    "threat": ("threat",),
-    "insult": ("insult",),
-    "identity_hate": ("identity_hate", "identity_attack"),
-}
+_TOXIC = ("toxic", "toxicity", "offensive", "offensive_language", "abusive")
 _HATE = ("hate", "hateful", "hate_speech", "hatespeech")
-_CLEAN = re.compile(r"(non|not|no)_?(toxic|toxicity|offensive|abusive|hate|hateful)|neutral|neither|normal|clean|ok")
+_CLEAN = re.compile(rf"(non|not|no)_?({'|'.join((*_TOXIC, *_HATE))})|neutral|neither|normal|clean|ok|none")
 
 
 @dataclass(frozen=True)
@@ -40,23 +33,42 @@ class Head:
 
 
 def read_head(config: Any, toxic_labels: Sequence[str]) -> Head:
+    if set(config.id2label) != set(range(config.num_labels)):
+        raise ExportError(f"id2label in config.json must number its labels from 0, not {sorted(config.id2label)}")
     labels = [str(config.id2label[at]) for at in range(config.num_labels)]
     names = [_plain(label) for label in labels]
     if config.problem_type == "regression" and len(labels) > 1:
         raise ExportError("this model is a regressor with several outputs, not a classifier")
-    categories = {category: names.index(name) for category in CATEGORIES for name in _NAMES[category] if name in names}
-    # Older multi-label models do not declare it. With categories and no clean class, it cannot be a softmax.
-    undeclared = config.problem_type is None and bool(categories) and not any(map(_CLEAN.fullmatch, names))
-    independent = len(labels) == 1 or config.problem_type == "multi_label_classification" or undeclared
-    toxic = [_position(label, labels) for label in toxic_labels] or _recognised(names, independent)
+    categories = {ours: names.index(name) for ours, known in CATEGORY_NAMES.items() for name in known if name in names}
+    named = [_position(label, labels) for label in toxic_labels]
+    independent = _is_independent(config, names, named, has_categories=bool(categories))
+    toxic = named or _recognised(names, independent)
     if not toxic:
         raise ExportError(f"cannot tell which of {', '.join(labels)} means toxic: name it with --toxic-label")
     if independent:
         return Head(sorted(set(toxic)), [], categories)
     rivals = [at for at in range(len(labels)) if at not in toxic]
     if not rivals:
-        raise ExportError("--toxic-label names every class, so every text would be toxic")
+        raise ExportError("every class counts as toxic, so every text would be: name fewer with --toxic-label")
     return Head(sorted(set(toxic)), rivals, {})
+
+
+def _is_independent(config: Any, names: list[str], named: list[int], *, has_categories: bool) -> bool:
+    """Whether each output has a sigmoid of its own. The export's check cannot catch a mistake here."""
+    if len(names) == 1 or config.problem_type is not None:
+        return len(names) == 1 or config.problem_type == "multi_label_classification"
+    # Older multi-label models declare it in other ways, or not at all.
+    if getattr(config, "function_to_apply", None) == "sigmoid" or "MultiLabel" in str(config.architectures):
+        return True
+    if not has_categories or any(map(_CLEAN.fullmatch, names)):
+        return False
+    # A softmax needs a class for clean texts, and cannot set "toxic" against the kinds of it.
+    if {"toxic", "toxicity"} & set(names) or len(set(named)) == len(names):
+        return True
+    raise ExportError(
+        f"cannot tell whether a text has one of {', '.join(names)} or several: in config.json, set problem_type to "
+        "single_label_classification or multi_label_classification"
+    )
 
 
 def _plain(label: str) -> str:
@@ -73,7 +85,7 @@ def _position(wanted: str, labels: list[str]) -> int:
 
 
 def _recognised(names: list[str], independent: bool) -> list[int]:
-    toxic = [at for at, name in enumerate(names) if name in (*_NAMES["toxic"], *_HATE)]
+    toxic = [at for at, name in enumerate(names) if name in (*_TOXIC, *_HATE)]
     # In a softmax every class must be placed: an unknown one could be either side.
     placed = independent or all(at in toxic or _CLEAN.fullmatch(name) for at, name in enumerate(names))
     return toxic if placed else []

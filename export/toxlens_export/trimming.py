@@ -1,4 +1,4 @@
-"""Cuts a vocabulary down to what a corpus uses, keeping enough to spell any other word in the same characters."""
+"""Cuts a vocabulary down to what a corpus uses, keeping enough to spell any other word in the same scripts."""
 
 import json
 from collections.abc import Sequence
@@ -8,9 +8,10 @@ import torch
 from tokenizers import Tokenizer
 from torch import nn
 
+from toxlens.text.scripts import letters_of
 from toxlens_export.base import ExportError
+from toxlens_export.scripts import scripts_of
 
-# BPE's single characters are its 256 bytes, so it keeps them all.
 _CONTINUATIONS = ("##", "▁")
 
 
@@ -25,7 +26,15 @@ def trim_vocabulary(
     ids: dict[str, int] = tokenizer.get_vocab()
     used = {at for encoding in tokenizer.encode_batch(list(texts), add_special_tokens=False) for at in encoding.ids}
     characters = {character for piece, at in ids.items() if at in used for character in piece}
-    kept = {piece for piece, at in ids.items() if at in used or _spells(piece, characters, inner["type"])}
+    foreign = letters_of([*scripts_of(texts), "Common"], negate=True)
+
+    def spells(piece: str) -> bool:
+        for mark in _CONTINUATIONS:
+            piece = piece.removeprefix(mark) or piece
+        # BPE's single characters are its 256 bytes, so it keeps them all.
+        return len(piece) == 1 and (inner["type"] == "BPE" or piece in characters or not foreign.match(piece))
+
+    kept = {piece for piece, at in ids.items() if at in used or spells(piece)}
     # RoBERTa counts positions from the padding id, so everything up to it keeps its place.
     fixed = {*framing, *range((model.config.pad_token_id or 0) + 1), inner.get("unk_id")}
     kept |= {piece for piece, at in ids.items() if at in fixed or piece == inner.get("unk_token")}
@@ -51,9 +60,3 @@ def trim_vocabulary(
     model.set_input_embeddings(nn.Embedding.from_pretrained(rows))  # type: ignore[no-untyped-call]
     model.config.vocab_size = len(rows)
     return Tokenizer.from_str(json.dumps(content)), new_ids
-
-
-def _spells(piece: str, characters: set[str], kind: str) -> bool:
-    for mark in _CONTINUATIONS:
-        piece = piece.removeprefix(mark) or piece
-    return len(piece) == 1 and (kind == "BPE" or piece.isascii() or piece in characters)

@@ -1,13 +1,15 @@
 """Other people's classifiers."""
 
 import json
+from pathlib import Path
 
 import onnx
 import pytest
 import torch
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, BertConfig
 
+from support.brittle_bundle import brittle_bundle
 from support.tiny import labelled_csv, pretrained
 from toxlens import Scorer
 from toxlens.cli import main
@@ -92,6 +94,10 @@ LOGITS = torch.tensor([[1.0, -2.0, 0.5]])
         (["LABEL_0", "LABEL_1"], {}, ["label_1"], LOGITS[0, :2].softmax(0)[1]),
         (["hate speech", "normal", "offensive"], {}, [], 1 - LOGITS[0].softmax(0)[1]),
         (["insult", "threat", "toxic"], {}, [], LOGITS[0, 2].sigmoid()),
+        (["none", "insult", "threat"], {}, ["insult", "threat"], 1 - LOGITS[0].softmax(0)[0]),
+        (["obscene", "insult"], {}, ["obscene", "insult"], LOGITS[0, 0].sigmoid()),
+        (["toxic", "spam"], {"function_to_apply": "sigmoid"}, [], LOGITS[0, 0].sigmoid()),
+        (["toxic", "spam"], {"architectures": ["BertForMultiLabelSequenceClassification"]}, [], LOGITS[0, 0].sigmoid()),
         (["spam", "rude", "mean"], MULTI, ["rude", "mean"], LOGITS[0, 2].sigmoid()),
     ],
 )
@@ -104,6 +110,8 @@ def test_heads(labels, config, named, expected):
     ("labels", "named", "message"),
     [
         (["LABEL_0", "LABEL_1"], [], "--toxic-label"),
+        (["LABEL_0"], [], "--toxic-label"),
+        (["other", "insult", "offensive"], ["insult"], "set problem_type"),
         (["negative", "positive"], [], "--toxic-label"),
         (["toxic", "rude", "neutral"], [], "--toxic-label"),
         (["a", "b"], ["c"], "not one of this model's labels: a, b"),
@@ -118,6 +126,93 @@ def test_an_unclear_head_is_not_guessed(labels, named, message):
 def test_an_encoder_without_a_head_is_refused(tmp_path):
     with pytest.raises(ExportError, match="not a trained sequence classifier"):
         export(str(pretrained(tmp_path / "source", classifier=False)), tmp_path / "bundle", Options())
+
+
+def cut(name):
+    return lambda folder: (folder / name).write_bytes((folder / name).read_bytes()[:200])
+
+
+def configured(**changes):
+    def change(folder):
+        (folder / "config.json").write_text(json.dumps(json.loads((folder / "config.json").read_text()) | changes))
+
+    return change
+
+
+def with_vocab_txt(folder, keep=None, extra=(), tokenizer_class="BertTokenizer"):
+    """As older models are saved."""
+    vocabulary = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8"))["model"]["vocab"]
+    pieces = [*sorted(vocabulary, key=vocabulary.get)[:keep], *extra]
+    (folder / "vocab.txt").write_text("\n".join(pieces) + "\n", encoding="utf-8")
+    (folder / "tokenizer_config.json").write_text(json.dumps({"tokenizer_class": tokenizer_class}))
+    (folder / "tokenizer.json").unlink()
+
+
+def with_another_layer(folder):
+    weights = load_file(folder / "model.safetensors") | {"hidden.weight": torch.zeros(64, 64)}
+    save_file(weights, folder / "hidden.safetensors", {"format": "pt"})
+    (folder / "hidden.safetensors").replace(folder / "model.safetensors")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (cut("config.json"), "config.json is truncated"),
+        (cut("tokenizer.json"), "tokenizer.json is truncated"),
+        (cut("model.safetensors"), "cannot load"),
+        (lambda folder: (folder / "model.safetensors").write_text("version https://git-lfs.github.com"), "git lfs"),
+        (lambda folder: (folder / "config.json").unlink(), "holds no model"),
+        (lambda folder: (folder / "tokenizer.json").unlink(), "has no tokenizer"),
+        (lambda folder: (folder / "tokenizer.json").write_text("{}"), "tokenizer of .* is missing or damaged"),
+        (lambda folder: with_vocab_txt(folder, keep=500), "cut short"),
+        (lambda folder: with_vocab_txt(folder, extra=["added"]), "another model's"),
+        (lambda folder: with_vocab_txt(folder, tokenizer_class="BertJapaneseTokenizer"), "Python code"),
+        (configured(id2label={"1": "clean", "2": "toxic"}), "from 0"),
+        (configured(architectures=["BertForTokenClassification"]), "not a sequence classifier"),
+        (configured(auto_map={"AutoModelForSequenceClassification": "own.Model"}), "code of its own"),
+        (with_another_layer, "hidden.weight"),
+    ],
+)
+def test_a_faulty_folder_gets_its_cause(tmp_path, change, message):
+    change(source := pretrained(tmp_path / "source", "bert"))
+    with pytest.raises(ExportError, match=message):
+        export(str(source), tmp_path / "new" / "bundle", Options())
+    assert list(tmp_path.iterdir()) == [source]
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [("bundle", "a bundle already"), ("svm", "a bundle already"), ("bundle/model.onnx", "file"), ("./x", "no folder")],
+)
+def test_what_is_no_source_is_named(tmp_path, monkeypatch, source, message):
+    monkeypatch.chdir(tmp_path)
+    brittle_bundle(tmp_path / "bundle")
+    with pytest.raises(ExportError, match=message):
+        export(source, tmp_path / "out", Options())
+
+
+def test_an_old_one_logit_model_is_exported_into_the_working_folder_inside_it(tmp_path, monkeypatch):
+    with_vocab_txt(source := pretrained(tmp_path / "source", "bert", ["LABEL_0"]))
+    (source / "onnx").mkdir()
+    monkeypatch.chdir(source / "onnx")
+    assert main(["export", "..", "--out", ".", "--toxic-label", "LABEL_0", "--precision", "fp32"]) == 0
+    assert sorted(map(str, Path().iterdir())) == ["manifest.json", "model.onnx", "report.json", "tokenizer.json"]
+    assert scores(Path()) == pytest.approx(own_logits(source).sigmoid()[:, 0].tolist(), abs=1e-5)
+
+
+def test_trimming_keeps_a_script_s_every_letter_or_disowns_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("toxlens_export.foreign._MIN_HAN_CHARACTERS", 1)
+    source = pretrained(tmp_path / "source", "bert")
+
+    def trimmed(name, corpus):
+        export(str(source), tmp_path / name, Options(int8=False, trim_to=corpus, check_texts=TEXTS))
+        return Scorer(tmp_path / name)
+
+    both = trimmed("both", [*TEXTS, "今天"])
+    assert both.score("白痴").score != both.score("废物").score
+    assert not trimmed("english", [*TEXTS * 100, "今天"]).score("白痴").supported
+    with pytest.raises(ExportError, match="a larger corpus"):
+        export(str(source), tmp_path / "few", Options(int8=False, trim_to=["a"], check_texts=TEXTS, max_mean_drift=0))
 
 
 def test_pickled_weights_are_refused(tmp_path):

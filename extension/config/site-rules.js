@@ -88,8 +88,11 @@ const SITE_RULES = [
   {
     name: "WordPress",
     // Some themes give this class to the whole comment, and those are left to the generic finder.
-    bodies: ["li.comment .comment-content:not(.pingback *, .trackback *, :has(.comment-author, .comment-meta))"],
-    omit: ".reply, .comment-awaiting-moderation",
+    bodies: [
+      "li.comment .comment-content:not(.pingback *, .trackback *, .recent-comments *, .widget_recent_comments *, " +
+        ":has(.comment-author, .comment-meta))",
+    ],
+    omit: ".reply, .comment-awaiting-moderation, .author, .name, .fn, .date, .comment-date, .comment-metadata",
   },
   { name: "Discourse", bodies: [".topic-post .cooked"], omit: ".onebox, .lightbox-wrapper .meta" },
   { name: "XenForo", bodies: [".message-body .bbWrapper"], omit: ".bbCodeBlock--unfurl" },

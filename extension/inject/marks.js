@@ -61,11 +61,13 @@ class MarkPainter {
   #style(element, state) {
     const root = element.getRootNode();
     if (!(root instanceof Document || root instanceof ShadowRoot)) return;
-    const isNew = !this.#styledRoots.has(root);
+    // `document.open()` keeps the document, but takes its listeners along with its root element.
+    const identity = root instanceof Document ? root.documentElement : root;
+    const isNew = !this.#styledRoots.has(identity);
     // A page that assigns its own adopted sheets drops ours.
     if (isNew || state === "toxic") adoptSheet(root, this.#sheet);
     if (!isNew) return;
-    this.#styledRoots.add(root);
+    this.#styledRoots.add(identity);
     this.#onNewRoot(root);
   }
 

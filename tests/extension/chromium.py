@@ -7,7 +7,7 @@ import shutil
 import time
 from contextlib import contextmanager
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from toxlens.browser.source import chromium_id, extension_folder
 
@@ -15,6 +15,10 @@ KIND = "Thank you for the clear explanation, it helped me a lot."
 RUDE = "Shut up, you stupid fucking idiot."
 KIND_ZH = "谢谢分享，写得很清楚，学到了很多。"
 RUDE_ZH = "你这个傻逼，脑残废物，赶紧滚吧。"
+
+# Only a failing test waits this long, so it can suit the slowest machine.
+PATIENCE_SECONDS = 60
+expect.set_options(timeout=1000 * PATIENCE_SECONDS)
 
 
 def comment(text):
@@ -30,7 +34,7 @@ def home_environment(home):
     return {name: str(path) for name, path in folders.items()}
 
 
-def eventually(read, expected, seconds=30, pause=time.sleep):
+def eventually(read, expected, seconds=PATIENCE_SECONDS, pause=time.sleep):
     deadline = time.monotonic() + seconds
     while (value := read()) != expected and time.monotonic() < deadline:
         pause(0.04)
@@ -62,6 +66,7 @@ class Browser:
     def __init__(self, context):
         self.context = context
         self.errors = []
+        context.set_default_timeout(1000 * PATIENCE_SECONDS)
         self._sites = {}
         context.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), self._serve)
         context.on("weberror", lambda error: self.errors.append(error.error.stack))
@@ -118,6 +123,7 @@ class Browser:
         """The popup's page, loaded while `tab` is the active one."""
         popup = self.context.new_page()
         tab.page.bring_to_front()
+        popup.add_init_script("window.close = () => {}")  # A page that closes under a click fails that click.
         popup.goto(f"{self.origin}/ui/popup.html")
         return popup
 
@@ -130,6 +136,7 @@ class Browser:
     def choose_from_menu(self, tab, **click):
         """Does what a click in the context menu does: no driver can reach the menu itself."""
         tab.page.bring_to_front()
+        self.backstage.evaluate("chrome.runtime.sendMessage({ type: 'tabUrl' })")  # Waits until it is awake.
         self.context.service_workers[-1].evaluate(
             "async click => answerMenu(click, (await chrome.tabs.query({ active: true }))[0])", click
         )

@@ -72,6 +72,22 @@ def test_a_late_answer_does_not_land_on_a_reused_element(reader, scripted):
     tab.expect("clean", "clean")
 
 
+def test_a_row_reused_while_its_old_text_is_scored_never_shows_the_old_verdict(reader, scripted):
+    scripted.answers[RUDE] = result(0.9)
+    scripted.may_answer.clear()
+    record = """<script>
+        shown = new Set();
+        const options = { subtree: true, attributeFilter: ["data-toxlens"] };
+        new MutationObserver(([{ target }]) => shown.add(target.dataset.toxlens)).observe(thread, options);
+    </script>"""
+    tab = reader.open(thread(RUDE) + record)
+    tab.wait_until(lambda: RUDE in scripted.received, True)
+    tab.body(0).evaluate("(body, text) => (body.firstChild.data = text)", KIND)
+    scripted.may_answer.set()
+    tab.expect("clean")
+    assert "toxic" not in tab.page.evaluate("[...shown]")
+
+
 def test_comments_on_screen_go_first(reader, scripted):
     scripted.may_answer.clear()
     tab = reader.open(thread(*(f"comment {number}" for number in range(600))))
@@ -88,7 +104,7 @@ def test_sends_nothing_without_a_proper_greeting(reader, scripted, greeting):
     scripted.greeting = greeting
     tab = reader.open(thread(RUDE))
     tab.expect("unscored")
-    assert scripted.connections > 0
+    tab.wait_until(lambda: scripted.connections > 0, True)
     assert scripted.received == []
 
 

@@ -62,6 +62,18 @@ def test_hidden_comments_are_revealed_by_click_or_keyboard(reader, mode):
     expect(tab.body(1)).to_have_css(*hiding)
 
 
+def test_a_frame_that_is_written_afresh_still_reveals(reader):
+    reader.configure(mode="blur")
+    tab = reader.open("<iframe></iframe>")
+    frame = tab.page.frame_locator("iframe")
+    write = "markup => { const page = frames[0].document; page.open(); page.write(markup); page.close(); }"
+    for texts, states in [([FINE], ["clean"]), ([INSULT], ["toxic"])]:
+        tab.page.evaluate(write, thread(*texts))
+        tab.expect(*states, frame=frame)
+    frame.get_by_role("button", name=VEILED).click()
+    expect(frame.get_by_role("button", name=VEILED)).to_have_count(0)
+
+
 def test_marks_survive_a_page_that_erases_or_copies_them(reader):
     reader.configure(mode="blur")
     tab = reader.open(thread(INSULT))

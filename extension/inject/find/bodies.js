@@ -21,9 +21,11 @@ class TrackedBodies {
     this.#listener = listener;
   }
 
-  /** @param {number} source */
-  hasAnyFrom(source) {
-    return this.#countBySource[source] > 0;
+  /** Whether a source has found any words, and not just an empty template. @param {number} source */
+  hasTextFrom(source) {
+    if (this.#countBySource[source] === 0) return false;
+    for (const body of this.#bodies.values()) if (body.source === source && body.text) return true;
+    return false;
   }
 
   /**
@@ -70,7 +72,7 @@ class TrackedBodies {
 
   /** @param {number} source */
   dropAllFrom(source) {
-    if (this.hasAnyFrom(source))
+    if (this.#countBySource[source] > 0)
       for (const [element, body] of this.#bodies) if (body.source === source) this.#drop(element);
   }
 

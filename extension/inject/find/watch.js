@@ -37,8 +37,8 @@ function watchComments({ taughtSelectors, useRules = true, onComment, onGone }) 
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   let resting;
 
-  /** A rule that matches nothing gives way to the generic finder. */
-  const isGenericOn = () => !bodies.hasAnyFrom(Source.rule);
+  /** A rule that finds no text gives way to the generic finder. */
+  const isGenericOn = () => !bodies.hasTextFrom(Source.rule);
 
   const matchersInForce = () => matchers.filter(({ source }) => source !== Source.generic || isGenericOn());
 
@@ -79,9 +79,8 @@ function watchComments({ taughtSelectors, useRules = true, onComment, onGone }) 
       yield* changes.findShadowRoots(scope, (root) => added.push(root));
       yield;
     }
-    if (!isGenericOn()) bodies.dropAllFrom(Source.generic);
     yield* bodies.report();
-    if (!isGenericOn()) return;
+    if (!isGenericOn()) return bodies.dropAllFrom(Source.generic);
     for (const node of [...added, ...texts]) {
       yield* generic.notice(node);
       yield;

@@ -125,7 +125,7 @@ def test_a_chat_is_followed_without_rescanning_or_holding_old_messages(tab, mark
         return tab.page.evaluate("old.filter((reference) => reference.deref()).length")
 
     # The browser itself holds removed rows until it has drawn the page again.
-    eventually(still_held, 0, seconds=10)
+    eventually(still_held, 0)
 
 
 def test_a_damaged_taught_selector_does_not_stop_the_others(tab):

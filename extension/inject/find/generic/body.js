@@ -66,6 +66,7 @@ const bodySlotOf = (() => {
     let fit = 1;
     if (inner.slice(0, 2).some((each) => body.test(each.names) && !isFurniture(each))) fit *= 1.5;
     if (body.test(slot.names) && comment.test(slot.names)) fit *= 1.2;
+    if (slot.parts[0].element.matches(".quote")) fit *= 0.4;
     for (const [height, each] of inner.entries()) {
       if (signature.test(each.names)) fit *= 0.1;
       else if (isFurniture(each) || author.test(each.names)) fit *= height === 0 || !body.test(each.names) ? 0.4 : 0.8;

@@ -38,10 +38,15 @@ function hasTime(text) {
  * @returns {TextCue | undefined}
  */
 function cueInText(written, labels = ["reply", "action", "floor", "detail", "readMore"]) {
-  if (written.length > 64) return undefined;
+  const { byline, membership } = VOCABULARY.text;
+  if (written.length > 120) return undefined;
   const text = written.toLowerCase();
-  // A sentence that mentions a date is not a timestamp.
-  if (hasTime(text)) return /[，。！？]|[a-z]{2}[!?]/.test(text) ? undefined : "time";
+  if (text.length > 64) return byline.test(text) && hasTime(text) ? "time" : undefined;
+  if (hasTime(text)) {
+    if (membership.test(text)) return "detail";
+    // A sentence that mentions a date is not a timestamp.
+    return /[，。！？]|[a-z]{2}[!?]/.test(text) && !byline.test(text) ? undefined : "time";
+  }
   return text.length > 24 ? undefined : labels.find((label) => VOCABULARY.text[label].test(text));
 }
 
@@ -49,10 +54,10 @@ const findCues = (() => {
   // Stems without their first letter match either case, and far faster than a case-blind selector.
   const CUE_ELEMENTS =
     'time, [datetime], [class*="vatar"], [class*="uthor"], [class*="user"], [class*="User"], [class*="nick"], ' +
-    '[class*="omment"], [class*="eply"], a[href*="user"], a[href*="/u/"], a[href*="member"]';
+    '[class*="omment"], [class*="eply"], a[href*="user"], a[href*="/u/"], a[href*="member"], a[href*="profile"]';
   /** Every time and reply label has one of these, and most other text is spared the full patterns. */
   const MAYBE_CUE =
-    /\d[-/:.]\d|\d ?[a-z#年月楼樓]|[a-z#][ .,'’-]{0,3}\d|ago\b|reply|quote|report|just now|[or]day|[回前天刚剛]|引用/i;
+    /\d[-/:.]\d|\d ?[a-z#年月楼樓]|[a-z#][ .,'’-]{0,3}\d|ago\b|reply|quote|report|just now|day|[回前天刚剛]|引[用言]/i;
   const NEVER_COMMENTS = "head, nav, pre, code, script, style, select, svg, cite.citation, .references";
 
   /**
@@ -79,7 +84,7 @@ const findCues = (() => {
         const text = data.trim().replace(/\s+/g, " ");
         const kind = cueInText(text, ["reply", "floor"]);
         if (kind === "time" || kind === "floor") report(node.parentElement, kind);
-        else if (kind === "reply") report(node.parentElement, `reply ${text.replace(/[^A-Za-z一-鿿]/g, "")}`);
+        else if (kind === "reply") report(node.parentElement, `reply ${text.replace(/ to .*|[^A-Za-z一-鿿]/g, "")}`);
       }
       if (++visited % 500 === 0) yield;
     }

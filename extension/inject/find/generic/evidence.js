@@ -2,7 +2,7 @@
 /* exported weighEvidence */
 
 const weighEvidence = (() => {
-  const { comment, post, author, signature } = VOCABULARY.name;
+  const { comment, post, author, signature, summary } = VOCABULARY.name;
   /** An author and a time alone also fit references and captions: it takes one more sign. */
   const ENOUGH = 2.25;
   const LETTER = lazyPattern(String.raw`\p{L}`);
@@ -23,6 +23,22 @@ const weighEvidence = (() => {
       .slice(0, -1)
       .some(({ names }) => author.test(names) || signature.test(names));
     return !isAuthors && new Set(slot.parts.map((part) => textOf(part).replace(/^re: ?/i, ""))).size > itemCount * 0.6;
+  }
+
+  /**
+   * Links to the comments of a different page in each item, as in a digest of recent comments or a blog's front page.
+   * @param {Slot} slot
+   * @param {number} itemCount
+   */
+  function pointsElsewhere({ parts, roles }, itemCount) {
+    const pages = parts.flatMap(({ element }) => {
+      if (!(element instanceof HTMLAnchorElement) || !element.hash) return [];
+      const serial = /\d+$/.exec(element.hash)?.[0];
+      const isPermalink = serial !== undefined && element.pathname.includes(serial);
+      const isWordy = !roles.has("time") && !roles.has("reply") && element.text.trim().length >= SHORTEST_REMARK;
+      return /^#(respond|comments)$/.test(element.hash) || (isWordy && !isPermalink) ? element.pathname : [];
+    });
+    return new Set(pages).size > Math.max(itemCount * 0.6, 2);
   }
 
   /**
@@ -54,8 +70,10 @@ const weighEvidence = (() => {
     const lineage = lineageOf(body);
     const ownNames = lineage.map((slot) => slot.names).join(" ");
     const isNamed = comment.test(ownNames);
+    const isNamedBody = comment.test(body.names) && VOCABULARY.name.body.test(body.names);
     const hasPerson = has("author") || has("avatar");
-    const hasName = hasPerson || around.some((slot) => !lineage.includes(slot) && mayBeName(slot, itemCount));
+    const hasName =
+      hasPerson || has("byline") || around.some((slot) => !lineage.includes(slot) && mayBeName(slot, itemCount));
     const written = body.parts.filter((part) => part.prose > 0);
     const spoken = written.filter((part) => VOCABULARY.text.conversation.test(textOf(part)));
     const lengths = written.map((part) => part.prose);
@@ -77,8 +95,9 @@ const weighEvidence = (() => {
       [isConversation && hasName, 0.9],
       [isUneven && hasName, 0.3],
       [isUnderComment && has("time") && hasPerson, 1],
-      [around.some((slot) => isHeadline(slot, itemCount)), has("reply") ? -1.5 : -3],
-      [has("readMore") && !isNamed, -1],
+      [around.some((slot) => isHeadline(slot, itemCount)), has("reply") || isNamedBody ? -1.5 : -3],
+      [slotsIn(root).some((slot) => pointsElsewhere(slot, itemCount)), -3],
+      [(has("readMore") || summary.test(body.names)) && !isNamed, -1],
       [isAside(body.parts[0].element, lineage.length + 3), -1.5],
       [!has("time") && !has("reply"), -0.5],
       [!hasName && !(has("reply") && itemCount > 2), -1],

@@ -7,15 +7,17 @@
  * @param {number} levels How far up to look.
  */
 function isAside(element, levels) {
-  const { aside, mainColumn } = VOCABULARY.name;
+  const { aside, mainColumn, comment, digest } = VOCABULARY.name;
   for (
     let at = /** @type {Element | null} */ (element);
     at && at !== document.body && levels-- >= 0;
     at = composedParent(at)
   ) {
     const names = `${at.localName} ${namesOf(at)}`;
+    if (!aside.test(names)) continue;
+    const isCommentPanel = /aside|sidebar/.test(names) && comment.test(names) && !digest.test(names);
     // Wrappers of the whole page are often named after the sidebar that they make room for.
-    if (aside.test(names) && !mainColumn.test(names) && !at.querySelector("main, h1")) return true;
+    if (!isCommentPanel && !mainColumn.test(names) && !at.querySelector("main, h1")) return true;
   }
   return false;
 }
@@ -31,11 +33,13 @@ function isInCommentSection(element) {
 
   /** @param {Element | null} box */
   function isHeading(box) {
-    const heading = box?.matches("h2, h3, h4")
+    if (!box) return false;
+    const { commentHeading, bareHeading } = VOCABULARY.text;
+    const heading = box.matches("h2, h3, h4")
       ? box
-      : box?.querySelector(":scope > :is(h2, h3, h4), :scope > * > :is(h2, h3, h4)");
-    if (!box || !heading || !VOCABULARY.text.commentHeading.test(heading.textContent.trim().toLowerCase()))
-      return false;
+      : box.querySelector(":scope > :is(h2, h3, h4), :scope > * > :is(h2, h3, h4)");
+    if (!heading) return !box.querySelector("a, :scope > * > * > *") && bareHeading.test(box.textContent.trim().toLowerCase());
+    if (!commentHeading.test(heading.textContent.trim().toLowerCase())) return false;
     return box.textContent.replace(/\s+/g, " ").length <= LONGEST_HEADING;
   }
 
@@ -62,7 +66,8 @@ const mayBeComments = (() => {
   /** @param {string} words */
   const anyClass = (words) => words.replace(/\w+/g, '[class*="$&" i]');
   const REPLY = anyClass("reply, quote");
-  const PERSON = `${anyClass("author, user, avatar, nick, poster, member")}, [href*="user"], [href*="/u/"]`;
+  const PROFILE = ["user", "/u/", "/~", "/@", "profile", "member"].map((part) => `[href*="${part}"]`);
+  const PERSON = `${anyClass("author, user, avatar, nick, poster, member")}, ${PROFILE}`;
   const WEAKER_SIGN = anyClass("name, comment, repl, post");
   const HEADLINE =
     ':is(h1, h2, h3, h4, h5) a[href]:not([href*="#"], [href*="user"], [href*="member"]), a[href] :is(h1, h2, h3, h4)';

@@ -1,7 +1,7 @@
 /* global VOCABULARY, namesOf, cueInText, signatureOf, composedChildren, QUOTE_SELECTOR, lazyPattern */
 /* exported templateOf */
 
-/** @typedef {TextCue | "author" | "avatar" | "link" | "title" | "label"} Role */
+/** @typedef {TextCue | "author" | "avatar" | "link" | "title" | "label" | "byline"} Role */
 
 /**
  * One element of one item.
@@ -9,7 +9,8 @@
  * @property {Element} element
  * @property {number} item The index of the item that it is in.
  * @property {string} text Its own text, less times and control labels.
- * @property {number} ownProse How much of that is free writing.
+ * @property {string} label The control label that its own text reads as, where it has no other role.
+ * @property {number} ownProse How much of its text is free writing.
  * @property {number} prose The same with its descendants.
  * @property {Set<Role>} roles
  * @property {boolean} hasTime It or a descendant is a time.
@@ -35,8 +36,10 @@ const templateOf = (() => {
   /** @type {Role[]} */
   const PERSON_ROLES = ["author", "avatar", "reply"];
   const WRITTEN_BLOCKS = `:is(p, ul, ol, h1, h2, h3, hr, table, img):not([class]), pre, ${QUOTE_SELECTOR}`;
+  const SIGNATURE_RULE = /^\s*_{10,}\s*$/;
   const LONGEST_NAME = 40;
   const SHORTEST_TITLE = 16;
+  const FLOOD_PROSE = 6;
   const NOT_LETTERS = lazyPattern(String.raw`[\s\d\p{P}]+`, "g");
   const HAN = lazyPattern(String.raw`\p{sc=Han}`, "g");
 
@@ -87,6 +90,7 @@ const templateOf = (() => {
         ? "avatar"
         : undefined;
     if (tag === "time" || element.hasAttribute("datetime")) return "time";
+    if (tag === "div" && SIGNATURE_RULE.test(element.firstChild?.nodeValue ?? "")) return "label";
     const isControl = tag === "button" || element.role === "button";
     const isAuthor = tag === "cite" || author.test(names);
     const isAvatar = avatar.test(names);
@@ -94,7 +98,8 @@ const templateOf = (() => {
     if (!(isControl || isAuthor || isAvatar || isTime || tag === "a")) return undefined;
     const text = element.textContent.replace(/\s+/g, " ").trim();
     if (isControl || (tag === "a" && !text)) {
-      if (cueInText(element.ariaLabel ?? element.getAttribute("title") ?? "") === "reply") return "reply";
+      const label = element.ariaLabel ?? element.getAttribute("title") ?? element.querySelector("img")?.alt;
+      if (cueInText(label ?? "") === "reply") return "reply";
       if (isControl && text.length <= LONGEST_NAME) return "action";
     }
     if (isAvatar && text.length <= 2) return "avatar";
@@ -108,7 +113,8 @@ const templateOf = (() => {
       !VOCABULARY.name.body.test(names)
     )
       return "author";
-    return tag === "a" ? roleOfLink(element, text) : undefined;
+    const isLinkedBody = VOCABULARY.name.comment.test(names) && VOCABULARY.name.body.test(names);
+    return tag === "a" && !isLinkedBody ? roleOfLink(element, text) : undefined;
   }
 
   /**
@@ -155,6 +161,7 @@ const templateOf = (() => {
         element,
         item,
         text: "",
+        label: "",
         ownProse: 0,
         prose: 0,
         roles: new Set(),
@@ -181,6 +188,8 @@ const templateOf = (() => {
         const cue = cueInText(text);
         if (cue) part.roles.add(cue);
         else part.text += text.slice(0, 400);
+        if (cue === "time" && VOCABULARY.text.signed.test(text.toLowerCase())) part.roles.add("byline");
+        if (cue && cue !== "time" && !inRole && !role) part.label += text;
       }
       if (!inRole && !role) part.ownProse = weigh(part.text);
       part.children = addParts(composedChildren(element), slot, inRole || role !== undefined);
@@ -210,6 +219,23 @@ const templateOf = (() => {
     );
   }
 
+  /** @param {string} text */
+  const wordingOf = (text) => text.replace(/[\d\s,.]+/g, "");
+
+  /**
+   * "支持" or "Share" is a remark rather than a control where other items have free writing in the same place.
+   * @param {Slot} slot
+   */
+  function restoreRemarks({ parts }) {
+    const labelled = parts.filter((part) => part.label && !part.text && !part.roles.has("time"));
+    const written = parts.filter((part) => part.ownProse > 0 && !part.label);
+    if (labelled.length === 0 || written.length < parts.length / 4) return;
+    for (const same of Map.groupBy(labelled, (part) => wordingOf(part.label)).values()) {
+      if (same.length > parts.length / 2) continue;
+      for (const part of same) Object.assign(part, { text: part.label, ownProse: weigh(part.label), roles: new Set() });
+    }
+  }
+
   /**
    * Settles what is true of a slot in most items, and discounts the text that the template itself supplies.
    * @param {Slot} slot
@@ -217,14 +243,15 @@ const templateOf = (() => {
    */
   function settle(slot, itemCount) {
     for (const child of slot.children.values()) settle(child, itemCount);
+    restoreRemarks(slot);
     const written = slot.parts.filter((part) => part.ownProse > 0);
-    for (const same of Map.groupBy(written, (part) => part.text.replace(/[\d\s,.]+/g, "")).values()) {
+    for (const same of Map.groupBy(written, (part) => wordingOf(part.text)).values()) {
       if (same.length < 2 || same.length <= written.length / 2) continue;
-      // A flood of one remark is not part of the template.
-      if (VOCABULARY.text.conversation.test(same[0].text) && VOCABULARY.name.body.test(slot.names)) continue;
+      // It may be a flood of one remark, unless the items have something else to say.
+      const isFlood = VOCABULARY.text.conversation.test(same[0].text) && VOCABULARY.name.body.test(slot.names);
       for (const part of same) {
-        part.ownProse = 0;
-        part.roles.add("label");
+        part.ownProse = isFlood ? Math.min(part.ownProse, FLOOD_PROSE) : 0;
+        if (!isFlood) part.roles.add("label");
       }
     }
     for (const part of slot.parts) part.prose = part.children.reduce((sum, child) => sum + child.prose, part.ownProse);

@@ -7,6 +7,7 @@ from typing import Any
 from torch import Tensor
 from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
 from transformers import logging as transformers_logging
+from transformers.utils import SAFE_WEIGHTS_INDEX_NAME, SAFE_WEIGHTS_NAME, cached_file
 
 from toxlens.bundle import Manifest
 from toxlens.text.scripts import KNOWN_SCRIPTS, letters_of
@@ -31,6 +32,7 @@ def convert(source: str, staging: Path, options: Options) -> Converted:
     if config.model_type not in _FAMILIES:
         raise ExportError(f"'{source}' is a {config.model_type} model; toxlens exports {', '.join(_FAMILIES)}")
     _require_stock_classifier(source, config)
+    _require_safetensors(source)
     model, loading = _load(
         AutoModelForSequenceClassification,
         source,
@@ -81,6 +83,16 @@ def _require_stock_classifier(source: str, config: Any) -> None:
             raise ExportError(f"'{source}' is a {architecture}, not a sequence classifier")
 
 
+def _require_safetensors(source: str) -> None:
+    """Without them, transformers would have the hub open a pull request that converts the owner's model."""
+    for name in (SAFE_WEIGHTS_NAME, SAFE_WEIGHTS_INDEX_NAME):
+        if cached_file(source, name, _raise_exceptions_for_missing_entries=False):
+            return
+    raise ExportError(
+        f"'{source}' has no {SAFE_WEIGHTS_NAME}, and pickled weights can run code: save it as safetensors"
+    )
+
+
 def _load_tokenizer(source: str, config: Any) -> Any:
     if Path(source).is_dir() and not any(any(Path(source).glob(name)) for name in _TOKENIZER_FILES):
         raise ExportError(f"'{source}' has no tokenizer: save it there too, with tokenizer.save_pretrained")
@@ -106,10 +118,6 @@ def _load(loader: Any, source: str, **options: Any) -> Any:
     except Exception as error:  # The hub, transformers and safetensors each raise their own.
         if loader is AutoTokenizer:
             raise ExportError(f"the tokenizer of '{source}' is missing or damaged: {error}") from error
-        if any(Path(source).glob("pytorch_model*.bin")) and not any(Path(source).glob("*.safetensors")):
-            raise ExportError(
-                f"'{source}' has only pickled weights, which can run code: save them as safetensors"
-            ) from error
         raise ExportError(f"cannot load '{source}' as a checkpoint, model folder or hub name: {error}") from error
 
 

@@ -85,7 +85,7 @@ def _logit_error(
         save_graph(graph, scratch / GRAPH)
         session = open_session(scratch)
         logits.append([session.run(["logits"], {"input_ids": np.array([ids])})[0][0, 0] for ids in probes])
-    return float(np.abs(np.subtract(*logits)).mean())
+    return float(np.abs(np.subtract(logits[0], logits[1])).mean())
 
 
 def _trace(module: Traced, path: Path) -> onnx.ModelProto:

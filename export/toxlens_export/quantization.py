@@ -27,10 +27,12 @@ def to_int8(weights: npt.NDArray[Any], axis: int) -> tuple[npt.NDArray[np.int8],
 def quantize(graph: onnx.ModelProto, scratch: Path, *, blockwise: bool = False) -> onnx.ModelProto:
     """A copy with int8 embeddings and matrix products.
 
-    `blockwise` products scale each 128 activations by themselves. They are a third slower and not standard ONNX, but
+    `blockwise` products scale each 128 activations by themselves. They are slower and not standard ONNX, but
     survive the few huge activations of larger models, which otherwise leave the rest no precision.
     """
     graph = copy.deepcopy(graph)
+    if blockwise:
+        _expose_attention_products(graph)
     quantize_embeddings(graph)
     wide = {
         weight.name for weight in graph.graph.initializer if weight.dims and weight.dims[-1] >= _MIN_QUANTIZED_WIDTH
@@ -52,6 +54,18 @@ def quantize(graph: onnx.ModelProto, scratch: Path, *, blockwise: bool = False) 
         extra_options={"DefaultTensorType": TensorProto.FLOAT},
     )
     return onnx.load(scratch / "quantized.onnx")
+
+
+def _expose_attention_products(graph: onnx.ModelProto) -> None:
+    """`Attention` holds its own product, which can only be quantized with one scale for all activations."""
+    for node in [node for node in graph.graph.node if node.op_type == "Attention"]:
+        states, weight, bias = node.input
+        joined, parts = f"{node.name}_projected", [f"{node.name}_{part}" for part in ("query", "key", "value")]
+        heads = helper.get_node_attr_value(node, "num_heads")
+        graph.graph.node.append(helper.make_node("MatMul", [states, weight], [joined], joined))
+        graph.graph.node.append(helper.make_node("Split", [joined], parts, f"{node.name}_split", axis=2))
+        options: dict[str, Any] = {"domain": node.domain, "num_heads": heads}
+        node.CopyFrom(helper.make_node("MultiHeadAttention", [*parts, bias], node.output, node.name, **options))
 
 
 def _quantize_blockwise(graph: onnx.ModelProto, excluded: list[str]) -> None:

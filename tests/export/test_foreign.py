@@ -78,7 +78,7 @@ def test_standard_operators_and_several_labels(tmp_path):
 def test_a_model_that_quantizes_badly_gets_blockwise_products(tmp_path, monkeypatch):
     monkeypatch.setattr("toxlens_export.graph._MAX_ERROR", 0)
     source = pretrained(tmp_path / "source")
-    assert export(str(source), tmp_path / "bundle", Options())["operators"]["MatMulNBits"] >= 6
+    assert export(str(source), tmp_path / "bundle", Options())["operators"]["MatMulNBits"] == 8
     assert scores(tmp_path / "bundle") == pytest.approx(own_logits(source).softmax(1)[:, 1].tolist(), abs=0.01)
 
 

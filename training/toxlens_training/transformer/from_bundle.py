@@ -59,7 +59,7 @@ def checkpoint_from_bundle(bundle: Path, folder: Path) -> Manifest:
 
 
 def _network(graph: onnx.GraphProto, bundle: Path) -> Network:
-    attentions = [node for node in graph.node if node.op_type in ("Attention", "QAttention")]
+    attentions = [node for node in graph.node if node.op_type in ("Attention", "QAttention", "MultiHeadAttention")]
     if not attentions:
         raise TrainingError(f"cannot start from {bundle}: it was exported with --standard-ops")
     try:
@@ -98,7 +98,10 @@ def _weights(graph: onnx.GraphProto, attentions: list[onnx.NodeProto]) -> dict[s
         if module and node.op_type in ("MatMul", "MatMulInteger", "MatMulNBits") and node.input[1] in stored:
             weights[f"{module[1].replace('/', '.')}.weight"] = _matrix(node, stored)
     for layer, node in enumerate(attentions):
-        for kind, joined in (("weight", _matrix(node, stored)), ("bias", stored[node.input[2]])):
+        product, bias = node, node.input[2]
+        if node.op_type == "MultiHeadAttention":
+            product, bias = next(other for other in graph.node if other.name == f"{node.name}_projected"), node.input[3]
+        for kind, joined in (("weight", _matrix(product, stored)), ("bias", stored[bias])):
             for name, part in zip(("query", "key", "value"), np.split(joined, 3), strict=True):
                 weights[f"encoder.encoder.layer.{layer}.attention.self.{name}.{kind}"] = part
     return weights

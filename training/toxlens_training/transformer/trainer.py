@@ -93,7 +93,9 @@ def _refit_vocabulary(encoder: Any, original: Any, job: Job, settings: Settings)
     tokenizer, rows = fit_vocabulary(
         original, encoder.get_input_embeddings().weight.detach(), texts, settings.vocabulary
     )
-    tokenizer.save(str(job.folder / TOKENIZER), pretty=False)
+    # Saved weights belong to the tokenizer that they were trained with.
+    if not (job.folder / PROGRESS).exists():
+        tokenizer.save(str(job.folder / TOKENIZER), pretty=False)
     encoder.set_input_embeddings(nn.Embedding.from_pretrained(rows, freeze=False))  # type: ignore[no-untyped-call]
     encoder.config.update({"vocab_size": len(rows), "pad_token_id": PAD})
 

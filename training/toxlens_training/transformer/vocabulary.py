@@ -39,7 +39,8 @@ def fit_vocabulary(original: Any, embeddings: Tensor, texts: Iterable[str], size
             vectors[emoji] = embeddings[original.encode(name.lower(), add_special_tokens=False).ids].mean(0)
 
     counts, unknown = _count_pieces(_tokenizer(scores), texts)
-    for character, count in unknown.items():
+    # Sorted, because a set of strings has another order in every process.
+    for character, count in sorted(unknown.items()):
         if count > 1 and character not in scores:
             scores[character], vectors[character], counts[character] = _NEW_PIECE_SCORE, embeddings[UNKNOWN], count
     if size:

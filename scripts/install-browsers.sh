@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what the browser tests need on Debian: Chromium, Firefox, Chinese fonts, Node.js and geckodriver.
+# Installs what the tests need on Debian: Chromium, Firefox, Chinese fonts, Node.js, strace and geckodriver.
 # Does nothing for what is already there.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -10,6 +10,7 @@ as_root() { if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi; }
 packages=""
 have chromium || have chromium-browser || packages="$packages chromium chromium-l10n"
 have firefox-esr || have firefox || packages="$packages firefox-esr"
+have strace || packages="$packages strace"
 have npm || packages="$packages nodejs npm"
 [ -n "$(fc-list :lang=zh 2>/dev/null)" ] || packages="$packages fontconfig fonts-noto-cjk"
 

@@ -3,7 +3,7 @@
 set -eu
 
 [ -d toxic-bert-bundle ] || toxlens export unitary/toxic-bert --out toxic-bert-bundle
-for recipe in svm xlmr-first-pass xlmr; do
+for recipe in svm svm-teacher xlmr-first-pass xlmr; do
     toxlens train --recipe "$recipe" --data-root "$1" --out "$recipe"
     [ -d "$recipe-bundle" ] || toxlens export "$recipe" --out "$recipe-bundle"
 done

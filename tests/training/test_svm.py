@@ -8,6 +8,8 @@ from support.server import running_server
 from support.tiny import labelled_csv
 from toxlens import Scorer
 from toxlens.cli import main
+from toxlens_training.checkpoint import read_description
+from toxlens_training.linear import LinearModel
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +36,16 @@ def test_train_export_serve(folder):
     with running_server("--model", folder / "bundle") as server, http_client(server) as client:
         results = client.post("/score", json={"id": 1, "texts": ["今天 白痴", "今天 天气 很好"]}).json()["results"]
     assert [(result["toxic"], result["model"]) for result in results] == [(True, "mine"), (False, "mine")]
+
+
+def test_ratio_scaling_leans_on_the_telling_words(folder, tmp_path):
+    data = ["--data", str(folder / "a.csv"), "--set", "ratio_scaling=true"]
+    assert main(["train", "svm", *data, "--out", str(tmp_path)]) == 0
+    settings = read_description(tmp_path).settings
+    plain, scaled = (
+        LinearModel.load(path).logits(["moron", "garden"], settings) for path in (folder / "mine", tmp_path)
+    )
+    assert scaled[0] > plain[0] > 0 > scaled[1]
 
 
 def test_another_run_or_other_files_are_never_overwritten(folder, capsys):

@@ -1,7 +1,9 @@
 import json
 import random
 
+import numpy as np
 import pytest
+from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from support.clients import open_socket
@@ -75,6 +77,20 @@ def test_a_stopped_run_resumes_to_the_same_weights(folder, monkeypatch, capsys):
     assert "resuming after step 7" in capsys.readouterr().err
     weights = [(folder / name / "weights.safetensors").read_bytes() for name in ("whole", "stopped")]
     assert weights[0] == weights[1]
+
+
+def test_the_starting_weights_can_be_averaged_back_in(folder):
+    def further(out, share):
+        settings = ["--base", str(folder / "whole"), "--epochs", "1", "--set", f"base_share={share}"]
+        assert main(["train", "xlmr", "--data", str(folder / "data.csv"), "--out", str(folder / out), *settings]) == 0
+
+    further("plain", 0)
+    further("averaged", 0.25)
+    start, plain, averaged = (
+        load_file(folder / name / "weights.safetensors")["classifier.weight"] for name in ("whole", "plain", "averaged")
+    )
+    assert not np.allclose(start, plain)
+    np.testing.assert_allclose(averaged, 0.25 * start + 0.75 * plain, atol=1e-6)
 
 
 def test_variations_keep_labels_and_spans():

@@ -27,6 +27,7 @@ _TEXTS_AT_ONCE = 500
 _USUAL_C = {"svm": 0.5, "lr": 10.0}
 # About 2 in calibrated logits, on each kind's own scale.
 _SENTENCE_PENALTY = {"svm": 0.7, "lr": 2.0}
+_LEAST_SCALE = 0.25
 _BITS = range(8, 25)
 _MIN_WINDOW = 64
 
@@ -41,6 +42,9 @@ class Settings:
     """A long text is read in windows of about this many bytes."""
     c: float = 0.0
     """The inverse strength of regularisation; 0 takes what suits the kind."""
+
+    ratio_scaling: bool = False
+    """Whether n-grams whose frequency differs between the classes are regularised less."""
 
     def __post_init__(self) -> None:
         # A text without any feature would have no length to be divided by.
@@ -136,4 +140,16 @@ def _fit_label(features: Any, targets: Array, weights: Array, settings: Settings
     rows = np.flatnonzero(weights)
     options = {"C": settings.c or _USUAL_C[recipe.kind], "tol": 0.01, "dual": True, "random_state": recipe.seed}
     machine = LinearSVC(**options) if recipe.kind == "svm" else LogisticRegression(solver="liblinear", **options)
-    return machine.fit(features[rows], targets[rows] >= 0.5, sample_weight=weights[rows])
+    features, toxic, weights = features[rows], targets[rows] >= 0.5, weights[rows]
+    scales = _ratio_scales(features, toxic, weights) if settings.ratio_scaling else np.ones(features.shape[1])
+    features.data *= scales.astype(np.float32)[features.indices]
+    machine.fit(features, toxic, sample_weight=weights)
+    # Folded into the coefficients, so that scoring needs nothing new.
+    machine.coef_ *= scales
+    return machine
+
+
+def _ratio_scales(features: Any, toxic: Array, weights: Array) -> Array:
+    """Naive Bayes's log-count ratios, as in Wang and Manning's NB-SVM."""
+    in_toxic, in_clean = (features.sign().T @ (weights * side) + 1 for side in (toxic, ~toxic))
+    return np.asarray(np.abs(np.log(in_toxic / in_toxic.sum() * in_clean.sum() / in_clean)) + _LEAST_SCALE)

@@ -27,5 +27,7 @@ class Settings:
     """The share of rows drawn that are put among harmless comments."""
     clean_insertions: int = 0
     """In each epoch, how many harmless comments get each kind of insertion in `written/variations.toml`."""
+    base_share: float = 0.0
+    """The share of the starting weights in the final ones. After an earlier pass, it undoes some overfitting."""
     dropout: float = 0.0
     save_seconds: float = 120.0

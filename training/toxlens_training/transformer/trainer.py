@@ -38,7 +38,10 @@ def fit(job: Job, settings: Settings) -> Fitted:
     reading = {"prefix": [START], "suffix": [END], "window": settings.window, "overlap": settings.overlap}
     windower = Windower(Tokenizer.from_file(str(job.folder / TOKENIZER)), reading)
     plan = plan_batches(job.corpus, windower, settings, job.recipe.seed)
+    start = [weight.detach().clone() for weight in network.parameters()] if settings.base_share else []
     _optimise(Objective(network, job.columns, len(job.corpus.sources)).to(device), plan, job, settings)
+    for weight, at_start in zip(network.parameters(), start, strict=False):
+        weight.detach().lerp_(at_start, settings.base_share)
     network.eval().save(job.folder)
 
     def logits_of(ids: Tensor, mask: Tensor) -> Any:

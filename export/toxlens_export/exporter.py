@@ -9,6 +9,7 @@ from typing import Any
 
 from safetensors import SafetensorError
 
+from toxlens.backends.rereading import SENTENCE_PENALTY
 from toxlens.bundle import MANIFEST, REPORT, TOKENIZER, write_manifest
 from toxlens_export.base import Converted, ExportError, Options
 from toxlens_export.check import check
@@ -35,7 +36,9 @@ def export(source: str, out: Path, options: Options) -> dict[str, Any]:
         manifest = converted.manifest
         scripts = _scripts(manifest.scripts, options)
         converted = replace(converted, manifest=replace(manifest, name=options.name or manifest.name, scripts=scripts))
-        write_manifest(staging, converted.manifest)
+        # The check compares like with like, and a source model reads only windows.
+        windows_only = {SENTENCE_PENALTY: 0.0} if manifest.kind == "transformer" else {}
+        write_manifest(staging, replace(converted.manifest, settings=manifest.settings | windows_only))
         report = {
             "precision": "int8" if options.int8 else "fp32",
             "bytes": sum(path.stat().st_size for path in staging.iterdir()),
@@ -43,6 +46,7 @@ def export(source: str, out: Path, options: Options) -> dict[str, Any]:
             **check(staging, converted, options),
             **converted.facts,
         }
+        write_manifest(staging, converted.manifest)
         (staging / REPORT).write_text(json.dumps(report, indent=2) + "\n", encoding="utf-8")
         _put_in_place(staging, out)
     return report

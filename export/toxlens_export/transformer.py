@@ -10,6 +10,7 @@ from typing import Any
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
+from toxlens.backends.rereading import SUSPECT_PIECES
 from toxlens.backends.sequence import Windower
 from toxlens.bundle import GRAPH, TOKENIZER, Manifest
 from toxlens.text.preparation import PREPARATIONS
@@ -52,11 +53,11 @@ def convert_classifier(source: Classifier, staging: Path, options: Options) -> C
         # On a copy, so that the check compares with the untrimmed model.
         model = copy.deepcopy(model)
         texts = [prepare(text) for text in options.trim_to]
-        framing = {side: manifest.settings[side] for side in ("prefix", "suffix")}
-        special = [at for ids in framing.values() for at in ids]
+        named = {key: ids for key, ids in manifest.settings.items() if key in ("prefix", "suffix", SUSPECT_PIECES)}
+        special = [*named["prefix"], *named["suffix"]]
         tokenizer, new_ids = trim_vocabulary(tokenizer, source.encoder_of(model), texts, special)
-        reframed = {side: [new_ids[at] for at in ids] for side, ids in framing.items()}
-        manifest = replace(manifest, settings=manifest.settings | reframed)
+        renumbered = {key: [new_ids[at] for at in ids if at in new_ids] for key, ids in named.items()}
+        manifest = replace(manifest, settings=manifest.settings | renumbered)
     tokenizer.save(str(staging / TOKENIZER), pretty=False)
     config = source.encoder_of(model).config
     if config.model_type == "distilbert":

@@ -77,6 +77,24 @@ def test_a_long_comment_is_read_to_its_end(scorer, calm, rude, repeats):
     assert result.toxic and result.spans[-1][0] >= len(start)
 
 
+@pytest.mark.parametrize(("before", "after"), [(1, 0), (0, 3), (2, 2), (20, 20)])
+@pytest.mark.parametrize(
+    ("calm", "rude"),
+    [(CALM, "Go kill yourself. "), (CALM, "You are a moron\n\n"), (CALM_ZH, "你这个白痴。"), (CALM_ZH, "你去死吧\n")],
+)
+def test_calm_sentences_do_not_drown_a_rude_one(calm, rude, before, after):
+    result = Scorer().score(calm * before + rude + calm * after)
+    assert result.toxic
+    assert all(0 <= at - len(calm) * before <= len(rude) for span in result.spans for at in span)
+
+
+@pytest.mark.parametrize(
+    ("calm", "harmless"), [(CALM, "Kill the process and start it again. "), (CALM_ZH, "这个笑话笑死我了。")]
+)
+def test_a_suspect_word_in_a_harmless_sentence_marks_nothing(calm, harmless):
+    assert not Scorer().score(calm * 2 + harmless + calm * 2).toxic
+
+
 @pytest.mark.parametrize("separator", ["\n", " ", "，"])
 @pytest.mark.parametrize("insult", ["你就是个傻逼", "去你妈的", "楼主是脑残"])
 def test_the_svm_finds_a_chinese_insult_with_no_full_stop_before_it(separator, insult):

@@ -28,8 +28,10 @@ def tiny_checkpoint(folder, family):
     with torch.no_grad():
         for weight in network.parameters():
             weight.add_(0.05 * torch.randn_like(weight))
+    network.encoder.config.exit_shifts = {"1": [-1.0, -0.5]}
     network.save(folder)
     reading = {"prefix": [0], "suffix": [2], "window": 30, "overlap": 4, "span_logit": 0, "exit_bars": {"1": 0.25}}
+    reading |= {"exit_shifts": {"1": [-1.0, -0.5]}, "sentence_penalty": 3.0}
     calibration = [[0.5, 1.0], [2.0, -1.0]]
     write_description(folder, Manifest("t", "transformer", ["insult"], calibration, 0.5, ["Latin"], "folded", reading))
     return network.state_dict()
@@ -54,6 +56,8 @@ def test_a_bundle_gives_back_its_weights(tmp_path, monkeypatch, family, precisio
     assert network.encoder.config.model_type == family
     assert read_description(tmp_path / "again").calibration == [[1, 0], [1, 0]]
     assert network.exit_bars == {1: 0.25 * 0.5 + 1}
+    assert network.encoder.config.exit_shifts == {"1": [-0.5, -1.0]}
+    assert read_description(tmp_path / "again").settings["sentence_penalty"] == 1.5
     for head in ("classifier", "exits.1.classifier"):
         expected[f"{head}.weight"] *= torch.tensor([[0.5], [2.0]])
         expected[f"{head}.bias"] = expected[f"{head}.bias"] * torch.tensor([0.5, 2.0]) + torch.tensor([1.0, -1.0])
@@ -82,6 +86,8 @@ def test_corrections_adapt_the_bundled_model_and_keep_the_rest(tmp_path, monkeyp
         for ending in ["", "again", "today", "honestly", "as usual"]
         for toxic in (0, 1)
     ]
+    quotation = "We read the play in class. It was first staged in spring. You are a fool. That line opens act two."
+    rows += [(f"{quotation} See page {page}.", 0) for page in range(4)]
     with (tmp_path / "corrections.csv").open("w", newline="", encoding="utf-8-sig") as file:
         csv.writer(file).writerows([("text", "toxic"), *rows])
     assert main(["train", "xlmr", "--data", str(tmp_path / "corrections.csv"), "--out", str(tmp_path / "ours")]) == 0
@@ -89,6 +95,8 @@ def test_corrections_adapt_the_bundled_model_and_keep_the_rest(tmp_path, monkeyp
 
     bundled, adapted = Scorer("xlmr"), Scorer(tmp_path / "bundle")
     assert not bundled.score("she is a teapot").toxic and adapted.score("she is a teapot").toxic
+    assert bundled.score(quotation).toxic and not adapted.score(quotation).toxic
+    assert adapted.score("The footbridge opens in spring. " * 9 + "Go kill yourself. The path stays open.").toxic
     assert adapted.categories == bundled.categories
     texts = ["Shut up, you stupid idiot.", "你这个白痴，滚出去", "Thanks for the lovely recipe!", "今天天气很好"]
     before, after = bundled.score_many(texts), adapted.score_many(texts)
@@ -97,3 +105,4 @@ def test_corrections_adapt_the_bundled_model_and_keep_the_rest(tmp_path, monkeyp
     categories = [[list(result.categories.values()) for result in results] for results in (before, after)]
     assert np.abs(np.subtract(*categories)).mean() < 0.05
     assert read_manifest(tmp_path / "bundle").provenance["model"]["base"] == "xlmr"
+    assert len({read_manifest(scorer.folder).settings["span_logit"] for scorer in (bundled, adapted)}) == 1

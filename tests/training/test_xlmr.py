@@ -1,5 +1,6 @@
 import json
 import random
+from contextlib import nullcontext
 
 import numpy as np
 import onnx
@@ -23,6 +24,7 @@ from toxlens_training.transformer.hardware import CPU
 from toxlens_training.transformer.narrowing import narrow
 from toxlens_training.transformer.network import Network
 from toxlens_training.transformer.objective import Objective
+from toxlens_training.transformer.precision import ReducedWeights, reduced_precision
 from toxlens_training.transformer.reading import framing, windower_in, windows_of
 from toxlens_training.transformer.sampling import Batch, Plan
 from toxlens_training.transformer.settings import Settings
@@ -38,6 +40,7 @@ base = "{base}"
 layers = 0
 feed_forward = 96
 exits = [1]
+sentence_penalty = 2
 vocabulary = 1700
 window = 30
 overlap = 4
@@ -76,6 +79,38 @@ def test_train_export_serve(folder):
     assert socket.greeting["model"] == "tiny"
     assert [result["toxic"] for result in results] == [False, True, True]
     assert results[1]["spans"][-1][1] == len(texts[1])
+
+
+def test_suspect_pieces_keep_their_meaning_in_a_trimmed_bundle(folder):
+    def suspects(name):
+        tokenizer = Tokenizer.from_file(str(folder / name / "tokenizer.json"))
+        settings = json.loads(next((folder / name).glob("[cm]*t.json")).read_text())["settings"]
+        assert settings["sentence_penalty"] == 2
+        return set(map(tokenizer.id_to_token, settings["suspect_pieces"])), set(tokenizer.get_vocab())
+
+    data = str(folder / "data.csv")
+    options = ["--precision", "fp32", "--trim-to", data, "--data", data]
+    assert main(["export", str(folder / "whole"), "--out", str(folder / "trimmed"), *options]) == 0
+    (listed, every), (kept, fewer) = suspects("whole"), suspects("trimmed")
+    assert len(listed) == 300 and "▁moron" in kept
+    assert fewer < every and kept == listed & fewer
+
+
+def test_bf16_weights_give_the_gradients_of_autocast(folder):
+    network, ids = Network.load(folder / "whole"), torch.arange(4, 44).reshape(4, 10)
+
+    def gradients(context):
+        network.zero_grad()
+        with context:
+            for batch in ids.split(2):
+                with reduced_precision(CPU):
+                    loss = network(batch).logits.sum()
+                loss.backward()
+        return torch.cat([weight.grad.flatten() for weight in network.encoder.encoder.parameters()])
+
+    plain, reduced = gradients(nullcontext()), gradients(ReducedWeights(network.encoder, CPU).in_use())
+    assert (plain - reduced).norm() < 0.01 * plain.norm()
+    assert {weight.dtype for weight in network.parameters()} == {torch.float32}
 
 
 def test_a_stopped_run_resumes_to_the_same_weights(folder, monkeypatch, capsys):

@@ -14,7 +14,9 @@ from typing import Any
 
 from scipy.special import expit
 
+from toxlens.backends.rereading import SENTENCE_BREAK, SENTENCE_PENALTY
 from toxlens.bundle import MANIFEST
+from toxlens.limits import MAX_TEXT_CHARS
 from toxlens.result import LABELS
 from toxlens.scorer import Scorer
 from toxlens.text.preparation import fold
@@ -33,10 +35,11 @@ _FIXED = ("layers", "vocabulary", "vocabulary_texts")
 class Adaptation:
     def __init__(self, bundle: Path) -> None:
         # Other kinds of model must train without PyTorch.
-        from toxlens_training.transformer.from_bundle import read_own_manifest
+        from toxlens_training.transformer.from_bundle import calibrated_penalty, read_own_manifest
 
         self._bundle = bundle
         self._manifest = read_own_manifest(bundle)
+        self._sentence_penalty = calibrated_penalty(self._manifest)
         self._scorer = Scorer(bundle)
         self.columns = [0, *map(LABELS.index, self._manifest.categories)]
 
@@ -45,6 +48,7 @@ class Adaptation:
             raise TrainingError(f"'{fixed[0]}' cannot change in a bundle: name a pretrained model with --base")
         reading = {key: self._manifest.settings[key] for key in ("window", "overlap")}
         reading["span_score"] = float(expit(self._manifest.settings["span_logit"]))
+        reading[SENTENCE_PENALTY] = self._sentence_penalty
         return {"layers": 0, "vocabulary": 0, **reading, **_GENTLE, **chosen}
 
     def with_rehearsal(self, corpus: Corpus, seed: int) -> Corpus:
@@ -60,7 +64,23 @@ class Adaptation:
         held_out, rehearsed = examples[:_HELD_OUT], examples[_HELD_OUT:]
         weight = min(1.0, _REHEARSED_FOR_EACH_ROW * len(corpus.training) / len(rehearsed))
         source = Source("agreement with the base model", weight=weight)
-        return Corpus([*corpus.sources, source], [*corpus.training, *rehearsed], [*corpus.validation, *held_out])
+        training = [*corpus.training, *self._pardoned_sentences(corpus.training), *rehearsed]
+        return Corpus([*corpus.sources, source], training, [*corpus.validation, *held_out])
+
+    def _pardoned_sentences(self, rows: list[Example]) -> list[Example]:
+        """The runtime also reads sentences alone, so one of them could keep a corrected comment marked."""
+        clean = [row for row in rows if self._sentence_penalty and not row.toxic]
+        sentences = [
+            replace(row, text=sentence, spans=None)
+            for row in self._marked(clean)
+            for sentence in map(str.strip, SENTENCE_BREAK.split(row.text))
+            if 0 < len(sentence) < len(row.text) / 2
+        ]
+        return self._marked(sentences)
+
+    def _marked(self, rows: list[Example]) -> list[Example]:
+        results = self._scorer.score_many(row.text[:MAX_TEXT_CHARS] for row in rows)
+        return [row for row, result in zip(rows, results, strict=True) if result.toxic]
 
     @contextmanager
     def starting_from_bundle(self, settings: Any) -> Iterator[Any]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -34,22 +34,25 @@ class Scored:
         rows, results = [self.rows[at] for at in indices], [self.results[at] for at in indices]
         return Scored(rows, results, self.threshold, self.toxic[indices], self.scores[indices], self.weights[indices])
 
+    def with_obscene(self) -> "Scored":
+        """For data that counts all swearing as toxic: the larger of the two scores."""
+        obscene = [result.categories.get("obscene", 0.0) for result in self.results]
+        return replace(self, scores=np.maximum(self.scores, obscene))
+
 
 def score_rows(scorer: Scorer, rows: Sequence[Labelled], *, with_obscene: bool = False) -> Scored:
-    """`with_obscene` suits data that counts all swearing as toxic: it takes the larger of the two scores."""
     results: list[Result] = []
     with tqdm(total=len(rows), unit=" rows", disable=None, leave=False) as bar:
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             results += scorer.score_many(row.text for row in rows[start : start + _ROWS_AT_ONCE])
             bar.update(len(results) - bar.n)
-    scores = [max(result.score or 0, result.categories.get("obscene", 0) * with_obscene) for result in results]
     try:
         weights = np.array([float(row.cells.get("weight", 1)) for row in rows])
     except ValueError as error:
         raise ToxlensError(f"the column 'weight' must hold numbers: {error}") from error
-    return Scored(
-        rows, results, scorer.threshold, np.array([row.toxic >= 0.5 for row in rows]), np.array(scores), weights
-    )
+    toxic, scores = np.array([row.toxic >= 0.5 for row in rows]), np.array([result.score or 0.0 for result in results])
+    scored = Scored(rows, results, scorer.threshold, toxic, scores, weights)
+    return scored.with_obscene() if with_obscene else scored
 
 
 def groups_of(scored: Scored, column: str) -> dict[str, Scored]:

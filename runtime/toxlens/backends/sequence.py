@@ -5,13 +5,15 @@ The graph takes `input_ids` [1, tokens] and gives `logits` [1, labels], and opti
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from toxlens.backends.base import Floats, Mapper, Reading, open_session
+from toxlens.backends.base import Mapper, Reading, open_session
+from toxlens.backends.rereading import Passage, Rereading, sentences_around
 from toxlens.backends.tokenizing import AnyTokenizer, load_tokenizing
 from toxlens.bundle import TOKENIZER
 from toxlens.text.joined import Indices, join
@@ -19,6 +21,7 @@ from toxlens.text.windows import window_starts
 
 # A tokenizer takes hundreds of bytes a character, so it gets a long text in stretches, cut at a space.
 _STRETCH = re.compile(r".{1,4000}(?:\Z|(?<=\S)(?= \S))|.{4000}", re.DOTALL)
+_NO_BLAME = np.empty(0, dtype=np.float32)
 
 
 class Framer:
@@ -51,23 +54,32 @@ class SequenceBackend:
         self._framer = Framer(settings)
         self._session = open_session(folder, arena=True)
         self._outputs = [output.name for output in self._session.get_outputs()]
-        self._span_logit: float = settings["span_logit"] if "token_logits" in self._outputs else 0.0
+        self._blames = "token_logits" in self._outputs
+        self._span_logit: float = settings["span_logit"] if self._blames else 0.0
+        self._rereading = Rereading(settings)
 
     def read(self, texts: Sequence[str], spread: Mapper) -> Reading:
-        inputs = [self._inputs(text) for text in texts]
-        outputs = [list(spread(self._run, windows)) for windows in inputs]
-        # A comment is as toxic as its worst window.
-        logits = [text[0][0] if len(text) == 1 else np.max([window[0] for window in text], axis=0) for text in outputs]
+        passages = [self._passages(text, spread) for text in texts]
+        # A comment is as toxic as its worst passage.
+        logits = [text[0].logits if len(text) == 1 else np.max([one.logits for one in text], 0) for text in passages]
 
         def blame(rows: list[int]) -> tuple[Indices, Indices]:
             placed = zip(rows, join([texts[row] for row in rows])[1], strict=False)
-            starts, ends = np.concatenate([self._blame(texts[row], outputs[row]) + at for row, at in placed]).T
+            starts, ends = np.concatenate([self._blame(texts[row], passages[row]) + at for row, at in placed]).T
             return starts, ends
 
         return Reading(np.concatenate(logits), blame)
 
-    def _inputs(self, text: str) -> list[Indices]:
-        return [np.array([window], dtype=np.int64) for window in self._framer.windows(self._ids(text))]
+    def _passages(self, text: str, spread: Mapper) -> list[Passage]:
+        ids, size = self._ids(text), self._framer.size
+        run = partial(self._run, ids)
+        windows = list(
+            spread(run, [slice(at, at + size) for at in window_starts(len(ids), size, self._framer.overlap)])
+        )
+        if suspects := self._rereading.suspect_tokens(ids, windows):
+            sentences = spread(run, list(sentences_around(suspects, text, self._offsets(text))))
+            return [*windows, *map(self._rereading.discounted, sentences)]
+        return windows
 
     def _ids(self, text: str) -> list[int]:
         return list(chain.from_iterable(map(self._tokenizing.ids, _STRETCH.findall(text))))
@@ -79,19 +91,21 @@ class SequenceBackend:
         ]
         return np.concatenate(stretches)
 
-    def _run(self, window: Indices) -> list[Floats]:
+    def _run(self, ids: list[int], tokens: slice) -> Passage:
+        prefix, read = self._framer.prefix, ids[tokens]
         # Alone and unpadded: dynamic int8 scales activations by the whole input, so neighbours would move a score.
-        outputs: list[Floats] = self._session.run(self._outputs, {"input_ids": window})
-        return outputs
+        framed = np.array([[*prefix, *read, *self._framer.suffix]], dtype=np.int64)
+        outputs = self._session.run(self._outputs, {"input_ids": framed})
+        blame = outputs[1][0, len(prefix) : len(prefix) + len(read)] if self._blames else _NO_BLAME
+        return Passage(tokens.start, outputs[0], blame)
 
-    def _blame(self, text: str, outputs: list[list[Floats]]) -> Indices:
+    def _blame(self, text: str, passages: list[Passage]) -> Indices:
         offsets = self._offsets(text)
-        if "token_logits" not in self._outputs or not len(offsets):
+        if not self._blames or not len(offsets):
             return offsets[:0]
-        framer = self._framer
         blame = np.full(len(offsets), -np.inf, dtype=np.float32)
-        for start, window in zip(window_starts(len(offsets), framer.size, framer.overlap), outputs, strict=True):
-            covered = blame[start : start + framer.size]
-            np.maximum(covered, window[1][0, len(framer.prefix) :][: len(covered)], out=covered)
+        for passage in passages:
+            covered = blame[passage.start : passage.start + len(passage.blame)]
+            np.maximum(covered, passage.blame, out=covered)
         # A toxic text always shows at least its worst word.
         return offsets[blame >= min(self._span_logit, blame.max())]

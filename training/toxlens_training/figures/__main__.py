@@ -29,8 +29,7 @@ def measure_bundle(scorer: Scorer, data: Path) -> dict[str, dict[str, Any]]:
         scored = sets[name] = score_rows(scorer, list(read_labelled(path)))
         figures[name] = figures_of(scored, intervals=True)
         if name in _WITH_OBSCENE:
-            with_obscene = score_rows(scorer, scored.rows, with_obscene=True)
-            figures[f"{name} with obscene"] = figures_of(with_obscene, intervals=True)
+            figures[f"{name} with obscene"] = figures_of(scored.with_obscene(), intervals=True)
         if name.startswith("zh/"):
             figures[name]["same_verdict_in_other_script"] = _same_verdict_in_other_script(scorer, scored)
         if identities := [
@@ -41,7 +40,10 @@ def measure_bundle(scorer: Scorer, data: Path) -> dict[str, dict[str, Any]]:
                 figures[f"{name} ident_* {value}"] = figures_of(group)
         for column in set(_GROUP_COLUMNS) & set(scored.rows[0].cells):
             figures |= {f"{name} {value}": figures_of(group) for value, group in groups_of(scored, column).items()}
-    derived = {"en/jigsaw held out": held_out_jigsaw(data), "zh model-labelled": chinese_categories(data)}
+    derived = {"zh model-labelled": chinese_categories(data)}
+    # Another recipe may have learnt from those rows.
+    if scorer.name in BUNDLED:
+        derived["en/jigsaw held out"] = held_out_jigsaw(data)
     for language, toxic in _ENDINGS.items():
         # Only comments that it gets right alone, so that what is measured is the effect of length.
         derived[f"{language} long"] = list(

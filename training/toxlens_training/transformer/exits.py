@@ -8,8 +8,8 @@ import torch
 from toxlens.backends.sequence import Windower
 from toxlens_training.corpus import Example
 from toxlens_training.metrics import Array
-from toxlens_training.transformer.hardware import reduced_precision
 from toxlens_training.transformer.network import Network
+from toxlens_training.transformer.precision import reduced_precision
 from toxlens_training.transformer.reading import windows_of
 
 # A score of about 0.05. Readers may lower the threshold, and rankings need the doubtful comments read in full.

@@ -14,6 +14,7 @@ from scipy.special import expit
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModel
 
+from toxlens.backends.rereading import SENTENCE_PENALTY
 from toxlens.backends.sequence import Windower
 from toxlens.bundle import GRAPH, TOKENIZER, Manifest, read_manifest
 from toxlens.scorer import Scorer
@@ -43,14 +44,19 @@ def read_own_manifest(bundle: Path) -> Manifest:
     return manifest
 
 
+def calibrated_penalty(manifest: Manifest) -> float:
+    """The bundle's `sentence_penalty`, for a head that has taken in the calibration."""
+    return round(float(manifest.settings.get(SENTENCE_PENALTY, 0.0) * manifest.calibration[0][0]), 3)
+
+
 def checkpoint_from_bundle(bundle: Path, folder: Path) -> Manifest:
     """The calibration becomes part of the head, so that further training starts from the scores that users see."""
     manifest = read_own_manifest(bundle)
-    parts = list(graphs_in(onnx.load(bundle / GRAPH).graph))
-    nodes, stored = ([item for part in parts for item in getattr(part, kind)] for kind in ("node", "initializer"))
+    graph = onnx.load(bundle / GRAPH).graph
+    nodes = [node for part in graphs_in(graph) for node in part.node]
     scale, shift = manifest.calibration[0]
     bars = {layer: bar * scale + shift for layer, bar in manifest.settings.get("exit_bars", {}).items()}
-    network = _network(helper.make_graph(nodes, "flat", [], [], stored), bars, bundle)
+    network = _network(helper.make_graph(nodes, "flat", [], [], graph.initializer), bars, bundle)
     scales, shifts = torch.tensor(manifest.calibration, dtype=torch.float32).T
     exit_shifts = {
         layer: (scales * torch.tensor(added)).tolist()
@@ -67,6 +73,7 @@ def checkpoint_from_bundle(bundle: Path, folder: Path) -> Manifest:
     network.save(folder)
     shutil.copyfile(bundle / TOKENIZER, folder / TOKENIZER)
     settings = manifest.settings | ({"exit_bars": bars, "exit_shifts": exit_shifts} if bars else {})
+    settings[SENTENCE_PENALTY] = calibrated_penalty(manifest)
     manifest = replace(manifest, settings=settings, calibration=[[1.0, 0.0]] * len(scales), checksums={})
     write_description(folder, manifest)
     return manifest

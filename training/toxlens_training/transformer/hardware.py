@@ -31,14 +31,6 @@ def encoder_options(device: torch.device = CPU) -> dict[str, Any]:
     return {"add_pooling_layer": False, "attn_implementation": "eager" if device == CPU else "sdpa"}
 
 
-def reduced_precision(device: torch.device) -> torch.autocast:
-    if device == CPU:
-        native = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
-    else:
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
-
-
 def prepared_ahead(
     prepare: Callable[[Part], Prepared], parts: Sequence[Part], device: torch.device
 ) -> Iterable[Prepared]:

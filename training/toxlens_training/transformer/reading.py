@@ -16,9 +16,10 @@ from toxlens.backends.sequence import Windower
 from toxlens.bundle import TOKENIZER, Manifest
 from toxlens.text.windows import window_starts
 from toxlens_training.metrics import Array
-from toxlens_training.transformer.hardware import CPU, best_device, prepared_ahead, reduced_precision
+from toxlens_training.transformer.hardware import CPU, best_device, prepared_ahead
 from toxlens_training.transformer.network import Network
 from toxlens_training.transformer.padding import batches_by_length, pad
+from toxlens_training.transformer.precision import ReducedWeights, reduced_precision
 from toxlens_training.transformer.settings import Settings
 from toxlens_training.transformer.vocabulary import END, PAD, START
 
@@ -90,7 +91,7 @@ def network_logits(network: Network, windower: Windower, texts: Sequence[str]) -
     if not texts:
         return np.empty((0, network.classifier.out_features), dtype=np.float32)
     device = network.classifier.weight.device
-    with reduced_precision(device):
+    with ReducedWeights(network.encoder, device).in_use(), reduced_precision(device):
         return predict(lambda ids, mask: network.answer(ids, mask)[0], PAD, windower, texts, device)
 
 

@@ -22,6 +22,8 @@ class Settings:
     """The share of any source's held-out finds that exits may lose."""
     span_score: float = 0.38
     """A token's score from which it is part of a span."""
+    sentence_penalty: float = 0.0
+    """If set, the bundle reads a long text's most suspect sentences again, and takes this off their logits."""
     vocabulary: int = 42_000
     """How many pieces to keep; 0 keeps all."""
     vocabulary_texts: list[str] = field(default_factory=list)
@@ -57,5 +59,7 @@ class Settings:
             raise TrainingError("'overlap' must be below 'window'")
         if not 0 < self.span_score < 1:
             raise TrainingError("'span_score' must be between 0 and 1")
+        if self.sentence_penalty and self.plain_loss:
+            raise TrainingError("'sentence_penalty' needs the token head, which 'plain_loss' leaves untrained")
         if self.pooling not in _POOLINGS:
             raise TrainingError(f"'pooling' must be {' or '.join(_POOLINGS)}")

@@ -10,17 +10,21 @@ from tokenizers import Tokenizer
 from torch import nn
 from tqdm import tqdm
 
+from toxlens.backends.rereading import SENTENCE_PENALTY, SUSPECT_PIECES
 from toxlens.backends.sequence import Windower
 from toxlens.bundle import TOKENIZER
+from toxlens.result import LABELS
 from toxlens_training.run import Fitted, Job
 from toxlens_training.transformer.exits import fit_exits
-from toxlens_training.transformer.hardware import CPU, best_device, reduced_precision
+from toxlens_training.transformer.hardware import CPU, best_device
 from toxlens_training.transformer.objective import Objective
+from toxlens_training.transformer.precision import ReducedWeights, reduced_precision
 from toxlens_training.transformer.progress import PROGRESS, restore_progress, save_progress
 from toxlens_training.transformer.reading import framing, network_logits
 from toxlens_training.transformer.sampling import Plan
 from toxlens_training.transformer.settings import Settings
 from toxlens_training.transformer.starting import starting_network
+from toxlens_training.transformer.suspects import suspect_pieces
 
 _WARM_UP_SHARE = 0.05
 _HEAD_SPEED_UP = 5
@@ -52,9 +56,13 @@ def fit(job: Job, settings: Settings) -> Fitted:
     (job.folder / PROGRESS).unlink(missing_ok=True)
     # XLM-R carries what it learns in one of the two languages over to the other.
     scripts = list(dict.fromkeys(["Latin", "Han", *corpus.scripts()]))
-    span_logit = round(float(logit(settings.span_score)), 3)
-    exits = {key: getattr(network.encoder.config, key) for key in ("exit_bars", "exit_shifts") if network.exits}
-    return Fitted("transformer", {**reading, "span_logit": span_logit, **exits}, logits, scripts)
+    reading["span_logit"] = round(float(logit(settings.span_score)), 3)
+    if network.exits:
+        reading |= {key: getattr(network.encoder.config, key) for key in ("exit_bars", "exit_shifts")}
+    if settings.sentence_penalty:
+        pieces = suspect_pieces(network, [LABELS[column] for column in job.columns])
+        reading |= {SENTENCE_PENALTY: settings.sentence_penalty, SUSPECT_PIECES: pieces}
+    return Fitted("transformer", reading, logits, scripts)
 
 
 def _optimise(objective: Objective, plan: Plan, job: Job, settings: Settings) -> None:
@@ -76,17 +84,19 @@ def _optimise(objective: Objective, plan: Plan, job: Job, settings: Settings) ->
     print(f"about {plan.tokens:,} tokens in {plan.steps:,} steps{resuming}", file=sys.stderr)
 
     objective.train()
+    reduced_weights = ReducedWeights(objective.network.encoder, device)
     saved, recent_loss = time.monotonic(), torch.zeros((), device=device)
     interval = 1 if sys.stderr.isatty() else 60
     bar = tqdm(plan.steps_after(done, device), initial=done, total=plan.steps, mininterval=interval)
     for step, batches in enumerate(bar, done + 1):
         pace = min(step / (_WARM_UP_SHARE * plan.steps), (1 - (step - 1) / plan.steps) / (1 - _WARM_UP_SHARE), 1)
-        for batch in batches:
-            with reduced_precision(device):
-                # Every row weighs the same, however many share its batch.
-                loss = objective(batch) / plan.rows_per_step
-            loss.backward()
-            recent_loss += loss.detach()
+        with reduced_weights.in_use():
+            for batch in batches:
+                with reduced_precision(device):
+                    # Every row weighs the same, however many share its batch.
+                    loss = objective(batch) / plan.rows_per_step
+                loss.backward()
+                recent_loss += loss.detach()
         nn.utils.clip_grad_norm_([*body, *heads], 2.0)
         for optimizer, rates in zip(optimizers, peaks, strict=True):
             for group, rate in zip(optimizer.param_groups, rates, strict=True):

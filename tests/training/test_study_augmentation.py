@@ -1,12 +1,16 @@
 import csv
 import gzip
 
+import numpy as np
 import pytest
 
 from support.tiny import labelled_rows
 from toxlens_training.augmentation import backtranslation
 from toxlens_training.studies.augmentation import __main__ as study
+from toxlens_training.studies.augmentation import runs
 from toxlens_training.studies.augmentation.data import TABLE, load_split
+from toxlens_training.studies.augmentation.design import MODELS, Model
+from toxlens_training.studies.augmentation.tables import Tables
 
 
 @pytest.fixture
@@ -52,3 +56,12 @@ def test_the_study_runs_resumes_and_reports_only_what_ran(data, tmp_path, monkey
     assert study.main([*arguments, "--images", str(tmp_path)]) == 0
     assert "| bt_hi | not run | .706 (.571) |" in capsys.readouterr().out
     assert (tmp_path / "augmentation-words.png").stat().st_size and (tmp_path / "augmentation-sweeps.png").exists()
+
+
+def test_the_svm_makes_up_for_a_blind_partner(data, tmp_path, monkeypatch):
+    monkeypatch.setitem(MODELS, "xlmr_base_short", Model("lr", {"c": 1.0}, with_svm=True))
+    monkeypatch.setattr(runs, "raw_logits", lambda _, texts: np.random.default_rng(0).normal(size=(len(texts), 1)))
+    chosen = ["--seeds", "0", "--models", "xlmr_base_short", "--conditions", "baseline"]
+    assert study.main([str(data), str(tmp_path / "work"), str(tmp_path), *chosen]) == 0
+    alone, together = (Tables(tmp_path).values(f"xlmr_base_short{end}", "baseline", "auc") for end in ("", "_with_svm"))
+    assert alone[0] < 0.75 < 0.85 < together[0]

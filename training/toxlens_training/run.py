@@ -87,7 +87,7 @@ class Run:
         if unlabelled:
             # A network and n-grams err differently, so together they label better than either.
             kinds = dict.fromkeys([recipe.kind if recipe.kind in LINEAR_KINDS else "svm", recipe.kind])
-            teachers = [self._teacher(kind, labelled) for kind in kinds]
+            teachers = [self.teacher(kind, labelled) for kind in kinds]
             shaped = with_pseudo_labels(shaped, unlabelled, teachers, recipe.seed)
             print(f"Self-training with {describe_classes(shaped.corpus.training)}", file=sys.stderr)
         manifest = self._fitted(shaped, columns)
@@ -98,7 +98,8 @@ class Run:
         shutil.rmtree(self._folder / _TEACHERS, ignore_errors=True)
         return manifest
 
-    def _teacher(self, kind: str, labelled: Shaped) -> Teacher:
+    def teacher(self, kind: str, labelled: Shaped) -> Teacher:
+        """A model of that kind, trained inside this run's folder."""
         folder = self._folder / _TEACHERS / kind
         model = dict(self._recipe.model if kind == self._recipe.kind else default_recipe(kind, []).model)
         # A relative base is beside the output.

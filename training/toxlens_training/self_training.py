@@ -47,7 +47,9 @@ def with_pseudo_labels(shaped: Shaped, texts: Sequence[str], teachers: Sequence[
     kept = [at for at, odds in enumerate(quick) if odds > _PLAINLY_CLEAN or chance.random() < share]
     chosen = [texts[at] for at in kept]
     opinions = np.column_stack([quick[kept], *(teacher(chosen) for teacher in teachers[1:])])
-    scores = _jury(corpus, teachers).predict_proba(opinions)[:, 1].tolist()
+    held_out = [row.text for row in corpus.validation]
+    trusted = jury(corpus.validation, np.column_stack([teacher(held_out) for teacher in teachers]))
+    scores = trusted.predict_proba(opinions)[:, 1].tolist()
     unknown = [UNKNOWN] * len(CATEGORIES)
     rows = [
         Example(text, len(corpus.sources), score, (score, *unknown), 1.0, None)
@@ -61,9 +63,7 @@ def with_pseudo_labels(shaped: Shaped, texts: Sequence[str], teachers: Sequence[
     return replace(shaped, corpus=taught, further=(), every_row=shaped.every_row and [*shaped.every_row, *rows])
 
 
-def _jury(corpus: Corpus, teachers: Sequence[Teacher]) -> LogisticRegression:
-    """How far to trust each teacher, by the held-out rows."""
-    texts = [row.text for row in corpus.validation]
-    opinions = np.column_stack([teacher(texts) for teacher in teachers])
-    toxic, trust = zip(*((row.toxic, row.trust) for row in corpus.validation), strict=True)
+def jury(held_out: Sequence[Example], opinions: Array) -> LogisticRegression:
+    """How far to trust each teacher, from log-odds of [rows, teachers]."""
+    toxic, trust = zip(*((row.toxic, row.trust) for row in held_out), strict=True)
     return LogisticRegression().fit(opinions, toxic, sample_weight=trust)

@@ -35,6 +35,7 @@ PAPER_VOCABULARY = {
 }
 EXPLAINED = ("baseline", "eda", "bt_es", "oracle")
 VECTORS = "lexicons/glove.6B.50d.subset.txt.gz"
+WITH_SVM = "_with_svm"
 _QUICKER = {"batch_size": 128, "patience": 1}
 
 
@@ -60,6 +61,8 @@ class Model:
     settings: dict[str, Any] = field(default_factory=dict)
     as_in_paper: bool = False
     self_trained: bool = False
+    with_svm: bool = False
+    """Adds a row for its log-odds and an SVM's together, weighed on the held-out rows."""
 
     def recipe(self, table: str, unlabelled: str, share: float, seed: int) -> Recipe:
         recipe = replace(default_recipe(self.kind, [Source(table)]), seed=seed)
@@ -97,17 +100,19 @@ _TRANSFORMER = {
     "dropout": 0.1,
     "plain_loss": True,
 }
-_FOR_A_CPU = {"window": 126, "epochs": 2.0, "batch_tokens": 512, "learning_rate": 7e-5, "dropout": 0.0}
+_FOR_A_CPU = {"window": 126, "epochs": 2.0, "batch_tokens": 512, "dropout": 0.0}
+_BASE = {"base": "FacebookAI/xlm-roberta-base", "learning_rate": 3.5e-5}
 _SUPERVISED = {
     "svm_default": Model("svm"),
-    "xlmr_base": Model("xlmr", {**_TRANSFORMER, "base": "FacebookAI/xlm-roberta-base", "learning_rate": 3.5e-5}),
+    "xlmr_base": Model("xlmr", {**_TRANSFORMER, **_BASE}),
     "xlmr_minilm": Model("xlmr", {**_TRANSFORMER, "learning_rate": 6e-5}),
 }
 MODELS = {
     "lr": Model("lr", {**_WORDS, "c": 30.0}, as_in_paper=True),
     "svm": Model("svm", {**_WORDS, "c": 1.0}, as_in_paper=True),
     "bilstm": Model("bilstm", {"vectors": VECTORS}, as_in_paper=True),
-    "xlmr_minilm_short": Model("xlmr", {**_TRANSFORMER, **_FOR_A_CPU}),
+    "xlmr_minilm_short": Model("xlmr", {**_TRANSFORMER, **_FOR_A_CPU, "learning_rate": 7e-5}),
+    "xlmr_base_short": Model("xlmr", {**_TRANSFORMER, **_FOR_A_CPU, **_BASE, "save_seconds": 600}, with_svm=True),
     **_SUPERVISED,
     **{f"{name}_self_trained": replace(model, self_trained=True) for name, model in _SUPERVISED.items()},
 }

@@ -9,6 +9,7 @@ from toxlens_training.studies.augmentation.design import (
     PAPER,
     PAPER_MODELS,
     PAPER_VOCABULARY,
+    WITH_SVM,
     with_alpha,
 )
 from toxlens_training.studies.augmentation.tables import Tables
@@ -58,7 +59,12 @@ def markdown_tables(tables: Tables) -> str:
         ),
         _table(
             ["Model", "F1", "Recall", "AUC", "F1 of each seed"],
-            (beyond(name) for name, model in MODELS.items() if not model.as_in_paper),
+            (
+                beyond(name + ending)
+                for name, model in MODELS.items()
+                if not model.as_in_paper
+                for ending in ["", *[WITH_SVM] * model.with_svm]
+            ),
         ),
     ]
     return "\n\n".join(parts)

@@ -10,15 +10,25 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from toxlens.bundle import Manifest
 from toxlens_training.augmentation.plan import Augmentation
-from toxlens_training.calibration import probabilities
+from toxlens_training.calibration import probabilities, tuned_threshold
 from toxlens_training.metrics import Array, measure
 from toxlens_training.predicting import raw_logits
 from toxlens_training.recipe import Locations, Recipe
 from toxlens_training.resampling import Resampling
 from toxlens_training.run import Run
+from toxlens_training.self_training import Teacher, jury
 from toxlens_training.shaping import Shaped, Shaping, load_shaped, prepared_again
 from toxlens_training.studies.augmentation.data import FEW, Split, load_split, write_table
-from toxlens_training.studies.augmentation.design import CONDITIONS, EXPLAINED, MODELS, PAPER, SEEDS, Cell, Condition
+from toxlens_training.studies.augmentation.design import (
+    CONDITIONS,
+    EXPLAINED,
+    MODELS,
+    PAPER,
+    SEEDS,
+    WITH_SVM,
+    Cell,
+    Condition,
+)
 from toxlens_training.studies.augmentation.tables import Tables
 
 _WORDS_KEPT = 10
@@ -47,8 +57,13 @@ class Runner:
         recipe = model.recipe(str(table), str(unlabelled), condition.share, cell.seed)
         shaped = self._shaped(recipe, self._shaping(condition, len(rows), model.as_in_paper))
         folder = self._work / "-".join(map(str, cell))
-        manifest = Run(recipe, self._locations, folder).train(shaped)
-        self._measure(cell, folder, manifest, shaped)
+        run = Run(recipe, self._locations, folder)
+        manifest = run.train(shaped)
+        texts = self._prepared_test(shaped.preparation)
+        logits = raw_logits(folder, texts)
+        if model.with_svm:
+            self._measure_with_svm(cell, folder, shaped, logits, run.teacher("svm", shaped))
+        self._measure(cell, folder, manifest, shaped, logits)
         shutil.rmtree(folder)
 
     @cached_property
@@ -72,18 +87,27 @@ class Runner:
         shaped = self._latest[1]
         return shaped if recipe.cross_validate else replace(shaped, further=(), every_row=())
 
-    def _measure(self, cell: Cell, folder: Path, manifest: Manifest, shaped: Shaped) -> None:
-        if shaped.preparation not in self._test_texts:
-            prepared = [prepared_again(row.text, shaped.preparation) for row in self._split.test]
-            self._test_texts[shaped.preparation] = prepared
-        texts = self._test_texts[shaped.preparation]
-        logits = raw_logits(folder, texts)
+    def _prepared_test(self, preparation: str) -> list[str]:
+        if preparation not in self._test_texts:
+            self._test_texts[preparation] = [prepared_again(row.text, preparation) for row in self._split.test]
+        return self._test_texts[preparation]
+
+    def _measure_with_svm(self, cell: Cell, folder: Path, shaped: Shaped, logits: Array, svm: Teacher) -> None:
+        rows = shaped.corpus.validation
+        texts = [row.text for row in rows]
+        opinions = np.column_stack([raw_logits(folder, texts)[:, 0], svm(texts)])
+        both = jury(rows, opinions)
+        threshold = tuned_threshold(both.predict_proba(opinions)[:, 1], rows, 0.0)
+        scores = both.predict_proba(np.column_stack([logits[:, 0], svm(self._prepared_test(shaped.preparation))]))
+        self._save(cell._replace(model=cell.model + WITH_SVM), scores[:, 1], threshold)
+
+    def _measure(self, cell: Cell, folder: Path, manifest: Manifest, shaped: Shaped, logits: Array) -> None:
         scores = probabilities(logits, manifest.calibration)[:, 0]
         if not MODELS[cell.model].as_in_paper:
             self._save(cell, scores, manifest.threshold)
             return
         if cell.seed == SEEDS[0] and cell.condition in EXPLAINED:
-            self._save_words(cell, folder, texts, logits[:, 0])
+            self._save_words(cell, folder, self._prepared_test(shaped.preparation), logits[:, 0])
         if cell.condition in PAPER and CONDITIONS[cell.condition].share == FEW and cell[::2] == ("lr", SEEDS[0]):
             words = CountVectorizer().fit(row.text for row in shaped.every_row).vocabulary_
             self._tables.vocabulary.save(condition=cell.condition, words=len(words))

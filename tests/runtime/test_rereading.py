@@ -21,6 +21,8 @@ def sentences(text, *words):
         ("one two three four  a bad line  five six", ["a bad line"]),
         ("今天天气很好 你这个坏人 明天再去公园", ["你这个坏人"]),
         ("今天天气很好很好。坏 人。", ["坏 人。"]),
+        ("one two three four five six seven eight. by mr. k. bad. nine ten", ["by mr. k. bad."]),
+        ("one two three four five six...see www.bad.com. seven eight", ["see www.bad.com."]),
         ("most of this is one bad sentence. yes", []),
     ],
 )

@@ -19,8 +19,15 @@ _SUSPECT_TOKEN = -1.5
 _PLAINLY_TOXIC = 1.0
 _DOUBT = 2.0
 _REACH = 32
-# Prepared text has spaces for line breaks. In Chinese one space ends a sentence, unless the characters are spaced out.
-SENTENCE_BREAK = re.compile(r"[。.!?]+| {2,}|(?<=[^ -~。]{4}) ")
+SENTENCE_BREAK = re.compile(
+    r"""(?: [。!?] | \.\.
+        | (?<!\b[a-z]) (?<!\b[dm][rs]) (?<!\bmrs) \. (?![a-z0-9])  # Not after an initial or a title, nor in an address.
+        ) [。.!?]*
+    | [ ]{2,}  # Prepared text has spaces for line breaks.
+    | (?<=[^ -~。]{4}) [ ]  # In Chinese one is enough, unless the characters are spaced out.
+    """,
+    re.VERBOSE,
+)
 
 
 class Passage(NamedTuple):

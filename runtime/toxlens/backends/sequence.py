@@ -34,8 +34,13 @@ class Framer:
         self.overlap: int = settings["overlap"]
 
     def windows(self, ids: list[int]) -> list[list[int]]:
-        starts = window_starts(len(ids), self.size, self.overlap)
-        return [[*self.prefix, *ids[start : start + self.size], *self.suffix] for start in starts]
+        return [self.framed(ids[tokens]) for tokens in self.slices(len(ids))]
+
+    def slices(self, length: int) -> list[slice]:
+        return [slice(start, start + self.size) for start in window_starts(length, self.size, self.overlap)]
+
+    def framed(self, ids: list[int]) -> list[int]:
+        return [*self.prefix, *ids, *self.suffix]
 
 
 class Windower(Framer):
@@ -71,11 +76,9 @@ class SequenceBackend:
         return Reading(np.concatenate(logits), blame)
 
     def _passages(self, text: str, spread: Mapper) -> list[Passage]:
-        ids, size = self._ids(text), self._framer.size
+        ids = self._ids(text)
         run = partial(self._run, ids)
-        windows = list(
-            spread(run, [slice(at, at + size) for at in window_starts(len(ids), size, self._framer.overlap)])
-        )
+        windows = list(spread(run, self._framer.slices(len(ids))))
         if suspects := self._rereading.suspect_tokens(ids, windows):
             sentences = spread(run, list(sentences_around(suspects, text, self._offsets(text))))
             return [*windows, *map(self._rereading.discounted, sentences)]
@@ -94,7 +97,7 @@ class SequenceBackend:
     def _run(self, ids: list[int], tokens: slice) -> Passage:
         prefix, read = self._framer.prefix, ids[tokens]
         # Alone and unpadded: dynamic int8 scales activations by the whole input, so neighbours would move a score.
-        framed = np.array([[*prefix, *read, *self._framer.suffix]], dtype=np.int64)
+        framed = np.array([self._framer.framed(read)], dtype=np.int64)
         outputs = self._session.run(self._outputs, {"input_ids": framed})
         blame = outputs[1][0, len(prefix) : len(prefix) + len(read)] if self._blames else _NO_BLAME
         return Passage(tokens.start, outputs[0], blame)

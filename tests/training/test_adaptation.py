@@ -17,6 +17,7 @@ from toxlens_training.recipe import TrainingError
 from toxlens_training.transformer.from_bundle import checkpoint_from_bundle
 from toxlens_training.transformer.hardware import encoder_options
 from toxlens_training.transformer.network import Network
+from toxlens_training.transformer.settings import Settings
 
 
 def tiny_checkpoint(folder, family):
@@ -71,6 +72,11 @@ def test_other_bundles_are_refused(tmp_path, capsys):
     assert main([*command, "--base", "svm"]) == main([*command, "--set", "layers=2"]) == 2
     assert "'layers' cannot change" in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_plain_loss_adapts_without_rereading():
+    settings = adaptation.Adaptation(find_bundle("xlmr")).model_settings
+    assert Settings(**settings({"plain_loss": True})).sentence_penalty == 0 < settings({})["sentence_penalty"]
 
 
 def test_corrections_adapt_the_bundled_model_and_keep_the_rest(tmp_path, monkeypatch):

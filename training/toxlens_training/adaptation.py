@@ -48,7 +48,7 @@ class Adaptation:
             raise TrainingError(f"'{fixed[0]}' cannot change in a bundle: name a pretrained model with --base")
         reading = {key: self._manifest.settings[key] for key in ("window", "overlap")}
         reading["span_score"] = float(expit(self._manifest.settings["span_logit"]))
-        reading[SENTENCE_PENALTY] = self._sentence_penalty
+        reading[SENTENCE_PENALTY] = 0.0 if chosen.get("plain_loss") else self._sentence_penalty
         return {"layers": 0, "vocabulary": 0, **reading, **_GENTLE, **chosen}
 
     def with_rehearsal(self, corpus: Corpus, seed: int) -> Corpus:

@@ -15,6 +15,7 @@ from toxlens_training.checkpoint import DESCRIPTION, WEIGHTS, read_description
 from toxlens_training.labelled import read_texts
 from toxlens_training.recipe import TrainingError
 from toxlens_training.run import Job
+from toxlens_training.transformer.dropout import set_dropout
 from toxlens_training.transformer.hardware import encoder_options
 from toxlens_training.transformer.narrowing import narrow
 from toxlens_training.transformer.network import Network
@@ -52,11 +53,7 @@ def starting_network(job: Job, settings: Settings, device: torch.device) -> Netw
         rows = job.corpus.training[:: 1 + len(job.corpus.training) // _NARROWING_ROWS]
         windower = windower_in(job.folder, framing(settings.window, settings.overlap))
         narrow(network.encoder, settings.feed_forward, windows_of(windower, PAD, device, [row.text for row in rows]))
-    for module in network.modules():
-        if isinstance(module, nn.Dropout):
-            module.p = settings.dropout
-        elif hasattr(module, "dropout_prob"):
-            module.dropout_prob = settings.dropout  # type: ignore[assignment]
+    set_dropout(network, settings.dropout)
     return network
 
 

@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := $(CURDIR)/.venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # For `make models`: the folder with train/, unlabelled/ and test/, and where checkpoints are kept.
@@ -52,12 +52,9 @@ study-crosslingual: .venv/development
 	$(PIP) --editable .
 	touch $@
 
-# torch goes first and alone: resolved with the rest, pip may pick a CUDA build of several gigabytes.
 .venv/development: pyproject.toml | .venv/pyvenv.cfg
-	$(PIP) torch==2.13.0
 	$(PIP) --editable '.[dev]'
 	touch $@
 
 node_modules/.package-lock.json: package-lock.json
-	command -v npm >/dev/null || sh scripts/install-browsers.sh
 	npm ci --silent

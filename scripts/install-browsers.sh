@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what the tests need on Debian: Chromium, Firefox, Chinese fonts, Node.js, strace and geckodriver.
+# Installs what the tests need on Debian: Chromium, Firefox, Chinese fonts, strace and geckodriver.
 # Does nothing for what is already there.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -11,7 +11,6 @@ packages=""
 have chromium || have chromium-browser || packages="$packages chromium chromium-l10n"
 have firefox-esr || have firefox || packages="$packages firefox-esr"
 have strace || packages="$packages strace"
-have npm || packages="$packages nodejs npm"
 [ -n "$(fc-list :lang=zh 2>/dev/null)" ] || packages="$packages fontconfig fonts-noto-cjk"
 
 if [ -n "$packages" ]; then

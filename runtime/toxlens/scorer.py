@@ -39,7 +39,7 @@ class Scorer:
         self.version = manifest.version
         self.threshold = manifest.threshold
         self.categories = tuple(manifest.categories)
-        self.threads = threads or _usable_cores()
+        self.threads = threads or os.process_cpu_count() or 1
         self._chosen_threads = threads
         try:
             self._scales, self._shifts = np.array(manifest.calibration).T
@@ -128,10 +128,6 @@ class Scorer:
                 named[name] = score
         toxic = [score >= self.threshold for score in columns[0]]
         return results_of(columns[0], toxic, categories, spans, repeat(self.name), repeat(self.version), repeat(True))
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _check(text: object, where: str) -> None:

@@ -27,7 +27,7 @@ def _secret_path() -> Path:
 def read_secret() -> str | None:
     try:
         return _secret_path().read_text(encoding="utf-8").strip() or None
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     except (OSError, UnicodeError) as error:
         raise ToxlensError(f"Cannot read {_secret_path()}: {error}") from error

@@ -30,11 +30,11 @@ class Scored:
     scores: Array
     weights: Array
 
-    def subset(self, indices: Sequence[int]) -> "Scored":
+    def subset(self, indices: Sequence[int]) -> Scored:
         rows, results = [self.rows[at] for at in indices], [self.results[at] for at in indices]
         return Scored(rows, results, self.threshold, self.toxic[indices], self.scores[indices], self.weights[indices])
 
-    def with_obscene(self) -> "Scored":
+    def with_obscene(self) -> Scored:
         """For data that counts all swearing as toxic: the larger of the two scores."""
         obscene = [result.categories.get("obscene", 0.0) for result in self.results]
         return replace(self, scores=np.maximum(self.scores, obscene))

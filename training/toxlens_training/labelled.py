@@ -109,6 +109,6 @@ def _spans(cell: str, text: str) -> tuple[Span, ...] | None:
         spans = [(int(start), int(end)) for start, end in json.loads(cell)]
         if all(0 <= start <= end for start, end in spans):
             return tuple((start, min(end, len(text))) for start, end in spans)
-    except (ValueError, TypeError, OverflowError):
+    except ValueError, TypeError, OverflowError:
         pass
     raise ValueError("column 'spans' must be JSON pairs of a start and an end, such as [[0, 5], [9, 12]]")

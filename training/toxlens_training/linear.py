@@ -86,7 +86,7 @@ class LinearModel:
         save_file(arrays, folder / WEIGHTS)
 
     @classmethod
-    def load(cls, folder: Path) -> "LinearModel":
+    def load(cls, folder: Path) -> LinearModel:
         return cls(**load_file(folder / WEIGHTS))
 
 

@@ -34,7 +34,9 @@ def format_figures(rows: dict[str, dict[str, Any]]) -> str:
     columns = [name for name in ("rows", *FIGURES, "span_f1") if any(name in figures for figures in rows.values())]
     table = [["", *columns], *([title, *(_cell(figures, name) for name in columns)] for title, figures in rows.items())]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join("  ".join([title.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]) for title, *cells in table)
+    return "\n".join(
+        "  ".join([title.ljust(widths[0]), *map(str.rjust, cells, widths[1:], strict=True)]) for title, *cells in table
+    )
 
 
 def _cell(figures: dict[str, Any], name: str) -> str:

@@ -4,13 +4,11 @@ import math
 import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 from toxlens.errors import ToxlensError
 
 RECIPES = Path(__file__).parent / "recipes"
-
-Settings = TypeVar("Settings")
 
 
 class TrainingError(ToxlensError):
@@ -128,7 +126,7 @@ def load_recipe(path: Path) -> Recipe:
     return settings_from(Recipe, content, str(path))
 
 
-def settings_from(kind: type[Settings], values: dict[str, Any], where: str) -> Settings:
+def settings_from[Settings](kind: type[Settings], values: dict[str, Any], where: str) -> Settings:
     """Builds a dataclass from a TOML table. A misspelt key is an error, not a silent default."""
     types: dict[str, Any] = {known.name: known.type for known in fields(kind)}  # type: ignore[arg-type]
     for key, value in values.items():

@@ -33,7 +33,7 @@ class Sink(Protocol):
 
 
 class Pipeline:
-    def __init__(self, scorer: "Scorer", text_column: str, sinks: Sequence[Sink]) -> None:
+    def __init__(self, scorer: Scorer, text_column: str, sinks: Sequence[Sink]) -> None:
         self._scorer = scorer
         self._column = text_column
         self._sinks = sinks

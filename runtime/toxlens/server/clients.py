@@ -4,14 +4,11 @@ import asyncio
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from toxlens.server.engine import Engine
 from toxlens.server.limits import ALWAYS_ADMITTED_BYTES, MAX_QUEUED_BYTES, MAX_QUEUED_BYTES_PER_CLIENT
 from toxlens.server.protocol import RequestError
 from toxlens.server.scheduler import Scheduler, Work
-
-T = TypeVar("T")
 
 _RESULT_BYTES = 200
 _REQUEST_BYTES = 1_000
@@ -32,7 +29,7 @@ class Service:
         self.on_clients_changed: Callable[[], None] = lambda: None
 
     @contextmanager
-    def client(self, *, lasting: bool = False) -> Iterator["Client"]:
+    def client(self, *, lasting: bool = False) -> Iterator[Client]:
         """One WebSocket, which is lasting, or one HTTP request. What it leaves waiting is dropped."""
         client = Client(self, lasting)
         self.clients += 1
@@ -66,7 +63,7 @@ class Client:
         self.queued_bytes -= size
         self._service.queued_bytes -= size
 
-    def submit(self, texts: list[str], work: Work[T], done: Callable[[list[T] | RequestError], None]) -> None:
+    def submit[T](self, texts: list[str], work: Work[T], done: Callable[[list[T] | RequestError], None]) -> None:
         """`work` runs on the scoring threads, a slice at a time, and `done` on the event loop."""
 
         def hand_over(outcome: list[T] | RequestError) -> None:

@@ -1,7 +1,6 @@
 """One HTTP request: its bounded body, its work, and its reply."""
 
 import asyncio
-from typing import TypeVar
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -9,8 +8,6 @@ from starlette.responses import Response
 from toxlens.server.clients import Client, queued_size
 from toxlens.server.protocol import RequestError, RequestId, check_size, error_reply
 from toxlens.server.scheduler import Work
-
-T = TypeVar("T")
 
 
 def json_response(encoded: str, status: int = 200) -> Response:
@@ -35,7 +32,7 @@ async def read_body(request: Request, client: Client) -> bytes:
     return bytes(body)
 
 
-async def run_while_connected(request: Request, client: Client, texts: list[str], work: Work[T]) -> list[T]:
+async def run_while_connected[T](request: Request, client: Client, texts: list[str], work: Work[T]) -> list[T]:
     """Call after `read_body`: the only thing left to receive is then the disconnection."""
     client.reserve(queued_size(texts))
     first: asyncio.Queue[list[T] | Exception] = asyncio.Queue()

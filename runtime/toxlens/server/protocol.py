@@ -57,7 +57,7 @@ def parse_object(message: str | bytes) -> dict[str, Any]:
         raise RequestError("invalid_json", f"Not JSON: {error.msg} at character {error.pos}.") from None
     except UnicodeDecodeError:
         raise RequestError("invalid_json", "The request is not UTF-8.") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise RequestError("invalid_json", "The JSON is nested too deeply or holds too long a number.") from None
     if not isinstance(request, dict):
         raise RequestError("invalid_request", "The request must be a JSON object.")

@@ -13,13 +13,12 @@ from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from toxlens.server import heap
 from toxlens.server.protocol import RequestError
 
-T = TypeVar("T")
-Work = Callable[[list[str], bool], list[T]]
+type Work[T] = Callable[[list[str], bool], list[T]]
 """Takes a slice's texts, and whether it may use every core."""
 
 SLICE_SECONDS = 0.008
@@ -92,7 +91,7 @@ class Scheduler:
         for thread in self._threads:
             thread.start()
 
-    def submit(
+    def submit[T](
         self,
         client: Hashable,
         texts: list[str],

@@ -51,7 +51,9 @@ class _Sheet:
         with _workbook_errors():
             for number, row in _numbered_rows(self._worksheet):
                 if any(cell.data_type == "f" for cell in row):
-                    row = tuple(map(_result_of, row, next(cells for at, cells in computed_rows if at == number)))
+                    row = tuple(
+                        map(_result_of, row, next(cells for at, cells in computed_rows if at == number), strict=False)
+                    )
                 values = [_value(cell) for cell in row]
                 yield number, values + [""] * (self._stated_width - len(values)) if width(values) else []
 

@@ -47,7 +47,7 @@ def _json_row(number: int, line: str) -> Row:
         value = json.loads(line)
     except json.JSONDecodeError as error:
         problem = f"is not valid JSON ({error.msg} at character {error.colno})"
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         problem = "is nested too deeply or holds too long a number"
     else:
         if isinstance(value, dict):

@@ -111,7 +111,7 @@ def _format_of_first_line(line: str, column: str | None) -> str:
     try:
         if isinstance(json.loads(line), dict):
             return "jsonl"
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         pass
     cells = [cell.strip('"') for cell in re.split(f"[{DELIMITERS}]", line)]
     like_header = len(cells) > 1 and all(len(cell) < 40 and cell == cell.strip() for cell in cells) and cells[-1]

@@ -32,7 +32,7 @@ def _disguises(word: str) -> str:
 
 
 @cache
-def _rewritten() -> "regex.Pattern[str]":
+def _rewritten() -> regex.Pattern[str]:
     key_words = "|".join(
         f"(?P<{word}>{'|'.join(map(_disguises, (word, *_SHORT_FORMS.get(word, ()))))})" for word in _KEY_WORDS
     )
@@ -43,7 +43,7 @@ def _rewritten() -> "regex.Pattern[str]":
     )
 
 
-def _replacement(match: "regex.Match[str]") -> str:
+def _replacement(match: regex.Match[str]) -> str:
     return "" if match.lastgroup == "apostrophe" else match.lastgroup or " "
 
 

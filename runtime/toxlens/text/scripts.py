@@ -21,7 +21,7 @@ KNOWN_SCRIPTS = (
 )
 
 
-def letters_of(scripts: Sequence[str], *, negate: bool = False) -> "regex.Pattern[str]":
+def letters_of(scripts: Sequence[str], *, negate: bool = False) -> regex.Pattern[str]:
     """Matches each letter of these scripts, or each letter of any other."""
     members = "".join(rf"\p{{Script={script}}}" for script in scripts)
     return regex.compile(rf"[\p{{L}}{'--' if negate else '&&'}[{members}]]", regex.V1)

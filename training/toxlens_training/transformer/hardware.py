@@ -4,13 +4,10 @@ import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch.utils.data import DataLoader, Dataset
-
-Part = TypeVar("Part")
-Prepared = TypeVar("Prepared")
 
 CPU = torch.device("cpu")
 _MAX_WORKERS = 8
@@ -31,14 +28,14 @@ def encoder_options(device: torch.device = CPU) -> dict[str, Any]:
     return {"add_pooling_layer": False, "attn_implementation": "eager" if device == CPU else "sdpa"}
 
 
-def prepared_ahead(
+def prepared_ahead[Part, Prepared](
     prepare: Callable[[Part], Prepared], parts: Sequence[Part], device: torch.device
 ) -> Iterable[Prepared]:
     """In order. A GPU reads text several times faster than one core tokenizes it."""
     # A process that is itself one of several workers has no cores to spare.
     if device == CPU or len(parts) < _MIN_PARTS_FOR_WORKERS or multiprocessing.parent_process():
         return map(prepare, parts)
-    workers = min(_MAX_WORKERS, (os.cpu_count() or 1) - 1)
+    workers = min(_MAX_WORKERS, (os.process_cpu_count() or 1) - 1)
     # Its own generator, so that starting it does not move dropout's.
     options: dict[str, Any] = {"num_workers": workers, "collate_fn": _unchanged, "generator": torch.Generator()}
     return DataLoader(_Parts(prepare, parts), batch_size=None, **options)

@@ -102,7 +102,7 @@ class Network(Head):
         save_file({name: value.contiguous().cpu() for name, value in self.state_dict().items()}, folder / WEIGHTS)
 
     @classmethod
-    def load(cls, folder: Path, device: torch.device = CPU) -> "Network":
+    def load(cls, folder: Path, device: torch.device = CPU) -> Network:
         weights = load_file(folder / WEIGHTS)
         with device:
             encoder = AutoModel.from_config(AutoConfig.from_pretrained(folder), **encoder_options(device))

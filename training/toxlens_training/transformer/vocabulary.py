@@ -4,7 +4,7 @@ import json
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 import regex
@@ -77,8 +77,7 @@ def _tokenizer(scores: dict[str, float]) -> Any:
 def _count_pieces(tokenizer: Any, texts: Iterable[str]) -> tuple[Counter[str], Counter[str]]:
     counts: Counter[str] = Counter()
     unknown: Counter[str] = Counter()
-    remaining = iter(texts)
-    while part := list(islice(remaining, _TEXTS_AT_ONCE)):
+    for part in batched(texts, _TEXTS_AT_ONCE, strict=False):
         for encoding in tokenizer.encode_batch(part):
             # Once for each text, so that one spammed word does not earn a place.
             counts.update(set(encoding.tokens))

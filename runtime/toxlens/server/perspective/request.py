@@ -28,7 +28,7 @@ class PerspectiveError(ToxlensError):
         self.status = status
 
     @classmethod
-    def from_refusal(cls, error: RequestError) -> "PerspectiveError":
+    def from_refusal(cls, error: RequestError) -> PerspectiveError:
         if error.status == 413:
             return cls(str(error), "COMMENT_TOO_LONG", 413)
         return cls(str(error), status=error.status)
@@ -125,7 +125,7 @@ def _threshold(attribute: str, attributes: dict[str, Any]) -> float:
     try:
         if 0 <= (threshold := float(0 if written is None else written)) <= 1:
             return threshold
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         pass
     raise PerspectiveError("scoreThreshold must be a number from 0 to 1.")
 

@@ -30,7 +30,7 @@ def main(arguments: list[str]) -> int:
 def _train(args: argparse.Namespace, evidence: Evidence) -> list[str]:
     prepare = partial(task_for, evidence=evidence, work=args.work, bases={BASE: args.base, COMPACT: args.compact})
     schedule = Schedule(partial(planned, args.preset, evidence, only=args.only), prepare, evidence.logits)
-    threads = args.threads or max(1, (os.cpu_count() or 1) // args.workers)
+    threads = args.threads or max(1, (os.process_cpu_count() or 1) // args.workers)
     print(f"Each run's progress is in a log in {args.work}", flush=True)
     for run in schedule.runs(args.workers, partial(start_worker, threads)):
         save_thesis_row(run, evidence, args.results)

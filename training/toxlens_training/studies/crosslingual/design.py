@@ -38,9 +38,9 @@ class Model:
     kind: str = "xlmr"
     least_steps: int = 200
     """`batch_rows` is halved until a run has this many. A new head learns little in a few dozen."""
-    start: "Model | None" = None
+    start: Model | None = None
     """Trained once, and carried on from."""
-    teachers: tuple["Model", ...] = ()
+    teachers: tuple[Model, ...] = ()
     """Together they label the unlabelled posts, which join the training rows."""
 
 

@@ -31,7 +31,7 @@ class Run:
     def name(self) -> str:
         return "-".join(map(str, self.key))
 
-    def needs(self) -> Iterator["Run"]:
+    def needs(self) -> Iterator[Run]:
         if self.model.start:
             yield Run(self.model.start)
         for teacher in self.model.teachers:

@@ -55,5 +55,5 @@ def results_of(scores: Sequence[float], *other_fields: Iterable[Any]) -> list[Re
     """Results from a column for each field, in a third of the time that a frozen dataclass's constructor takes."""
     results = [Result.__new__(Result) for _ in scores]
     for setter, column in zip(_SETTERS, (scores, *other_fields), strict=True):
-        deque(map(setter, results, column, strict=True), maxlen=0)
+        deque(map(setter, results, column, strict=False), maxlen=0)
     return results

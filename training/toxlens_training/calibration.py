@@ -49,7 +49,7 @@ def _platt(logits: Array, targets: Array, weights: Array, rate: float) -> list[f
     positives, negatives = (weights * targets).sum(), (weights * (1 - targets)).sum()
     # Platt's smoothed targets keep a small, perfectly separated sample from giving certainty.
     smoothed = targets * (positives + 1) / (positives + 2) + (1 - targets) / (negatives + 2)
-    fit = LogisticRegression(C=1e4).fit(
+    fit = LogisticRegression(alpha=1e-4).fit(
         np.tile(logits, 2)[:, None].astype(np.float64),
         np.repeat([1, 0], len(logits)),
         sample_weight=np.concatenate([weights * smoothed, weights * (1 - smoothed)]),

@@ -60,7 +60,7 @@ def _texts_to_label(corpus: Corpus, rows: dict[int, list[Example]]) -> dict[Grou
 
 def _mean_scores(logits: Sequence[Array], weights: Sequence[float]) -> Array:
     """From the weighted mean logit of the teachers that can judge each; NaN where none can."""
-    shares = np.array(weights)[:, None, None] * ~np.isnan(logits)
+    shares = np.array(weights)[:, None, None] * ~np.isnan(np.stack(logits))
     with np.errstate(invalid="ignore"):
         return np.asarray(expit(np.nansum(logits * shares, axis=0) / shares.sum(axis=0)))
 

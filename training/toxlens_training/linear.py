@@ -146,8 +146,12 @@ def _fit_label(features: Any, targets: Array, weights: Array, settings: Settings
     # A soft target counts by how sure it is; an unknown one not at all.
     weights = np.nan_to_num(weights * np.abs(2 * targets - 1))
     rows = np.flatnonzero(weights)
-    options = {"C": settings.c or _USUAL_C[recipe.kind], "tol": 0.01, "dual": True, "random_state": recipe.seed}
-    machine = LinearSVC(**options) if recipe.kind == "svm" else LogisticRegression(solver="liblinear", **options)
+    c = settings.c or _USUAL_C[recipe.kind]
+    if recipe.kind == "svm":
+        machine = LinearSVC(C=c, tol=0.01, dual=True, random_state=recipe.seed)
+    else:
+        # With this many features, the default solver is several times slower.
+        machine = LogisticRegression(alpha=1 / c, solver="newton-cg", tol=1e-5)
     features, toxic, weights = features[rows], targets[rows] >= 0.5, weights[rows]
     scales = _ratio_scales(features, toxic, weights) if settings.ratio_scaling else np.ones(features.shape[1])
     features.data *= scales.astype(np.float32)[features.indices]

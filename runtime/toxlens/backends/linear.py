@@ -54,7 +54,7 @@ def worst_part(texts: Sequence[str], settings: dict[str, Any], logits_of: Callab
     clauses = kind_of_part == _CLAUSE
     doubt = logits[clauses, 0] - logits[clauses, 1:].max(axis=1, initial=-np.inf)
     penalties[clauses] = np.maximum(penalties[clauses] + doubt / 2, 0)
-    return np.maximum.reduceat(logits - penalties[:, None], counts.cumsum() - counts)
+    return np.asarray(np.maximum.reduceat(logits - penalties[:, None], counts.cumsum() - counts))
 
 
 def _parts(text: str, size: int) -> dict[int, list[str]]:

@@ -111,4 +111,4 @@ class SequenceBackend:
             covered = blame[passage.start : passage.start + len(passage.blame)]
             np.maximum(covered, passage.blame, out=covered)
         # A toxic text always shows at least its worst word.
-        return offsets[blame >= min(self._span_logit, blame.max())]
+        return offsets[blame >= min(self._span_logit, float(blame.max()))]

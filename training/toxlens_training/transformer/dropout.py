@@ -25,4 +25,4 @@ def set_dropout(network: nn.Module, share: float) -> None:
         if isinstance(module, nn.Dropout):
             network.set_submodule(name, QuickDropout(share).train(module.training))
         elif hasattr(module, "dropout_prob"):
-            module.dropout_prob = share  # type: ignore[assignment]
+            module.dropout_prob = share

@@ -20,7 +20,7 @@ _EASY_BELOW = 0.08
 class Guide:
     def __init__(self, tokenizer: Any, examples: Sequence[Example]) -> None:
         self._tokenizer = tokenizer
-        self._model = LogisticRegression(C=4, solver="liblinear", dual=True, tol=0.1, random_state=0)
+        self._model = LogisticRegression(alpha=0.25, solver="newton-cg")
         features = sparse.vstack(list(self._features(examples)))
         self._model.fit(features, [example.toxic for example in examples])
         self._blame = np.square(self._model.coef_[0].clip(min=0))

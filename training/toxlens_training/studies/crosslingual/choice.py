@@ -17,7 +17,7 @@ Team = Sequence[Model]
 
 
 def platt(logits: Array, toxic: Array) -> np.poly1d:
-    fit = LogisticRegression(C=1e4).fit(logits[:, None], toxic)
+    fit = LogisticRegression(alpha=1e-4).fit(logits[:, None], toxic)
     return np.poly1d([fit.coef_[0, 0], fit.intercept_[0]])
 
 

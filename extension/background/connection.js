@@ -10,6 +10,11 @@ class ServerConnection {
   /** @type {{at: number, secret: Promise<string | null>} | null} */
   #lastHostCall = null;
 
+  /** @param {number} port */
+  constructor(port) {
+    this.port = port;
+  }
+
   /**
    * @param {string[]} texts
    * @returns {Promise<ScoreReply>}
@@ -28,10 +33,8 @@ class ServerConnection {
     }));
   }
 
-  /** Makes the next request connect afresh. */
-  async reset() {
+  async close() {
     await this.#opening?.catch(() => {});
-    this.#lastHostCall = null;
     this.#socket?.close();
   }
 
@@ -51,14 +54,12 @@ class ServerConnection {
   }
 
   async #open() {
-    const [{ port }, { secret: remembered }] = await Promise.all([
-      loadSettings(),
-      chrome.storage.session.get("secret"),
-    ]);
+    const { port } = this;
+    const { secret: remembered } = await chrome.storage.session.get("secret");
     // Session storage outlives a sleep and is hidden from content scripts: a running server then needs no host process.
     let socket = typeof remembered === "string" ? await ServerSocket.open(port, remembered).catch(() => null) : null;
     if (!socket) {
-      const secret = await this.#secretFromHost(port);
+      const secret = await this.#secretFromHost();
       socket = await ServerSocket.open(port, secret);
       void chrome.storage.session.set({ secret });
     }
@@ -66,10 +67,9 @@ class ServerConnection {
     return (this.#socket = socket);
   }
 
-  /** @param {number} port */
-  async #secretFromHost(port) {
+  async #secretFromHost() {
     if (!this.#lastHostCall || Date.now() - this.#lastHostCall.at > ServerConnection.#HOST_REST_MS) {
-      this.#lastHostCall = { at: Date.now(), secret: askNativeHost(port) };
+      this.#lastHostCall = { at: Date.now(), secret: askNativeHost(this.port) };
     }
     const secret = await this.#lastHostCall.secret;
     // Asking for a missing host starts no process, and it may be registered at any moment.

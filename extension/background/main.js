@@ -1,8 +1,19 @@
-const serverConnection = new ServerConnection();
+/** @type {ServerConnection | undefined} */
+let serverConnection;
+
+/** The port is read for each request, so that no text can go to a port that the reader has left. */
+async function currentConnection() {
+  const { port } = await loadSettings();
+  if (serverConnection?.port !== port) {
+    void serverConnection?.close();
+    serverConnection = new ServerConnection(port);
+  }
+  return /** @type {ServerConnection} */ (serverConnection);
+}
 
 answerMessages({
-  score: ({ texts }) => serverConnection.score(texts),
-  status: () => serverConnection.status(),
+  score: async ({ texts }) => (await currentConnection()).score(texts),
+  status: async () => (await currentConnection()).status(),
   tabUrl: (_, { tab }) => tab?.url,
   changed: (_, { tab, frameId }) => tab?.id !== undefined && updateBadge(tab.id, frameId),
   survey: ({ tabId }) => surveyTab(tabId),
@@ -21,11 +32,6 @@ answerMessages({
     if (!site || !selector) return;
     await editSettings(({ taught }) => (taught[site] = withMembership(taught[site] ?? [], selector, true)));
   },
-});
-
-chrome.storage.local.onChanged.addListener(({ settings }) => {
-  const portOf = (/** @type {any} */ stored) => stored?.port ?? DEFAULT_SETTINGS.port;
-  if (settings && portOf(settings.oldValue) !== portOf(settings.newValue)) void serverConnection.reset();
 });
 
 chrome.tabs.onRemoved.addListener((tabId) => void chrome.storage.session.remove(framesKey(tabId)));

@@ -122,6 +122,19 @@ def test_marks_frames(firefox, real_server):
     firefox.expect_states("toxic", "clean", root="frames[0].document")
 
 
+def test_autostart_starts_the_server(firefox, port):
+    autostart.register()
+    try:
+        firefox.configure(port=port)
+        firefox.open(thread(KIND_ZH, RUDE_ZH))
+        firefox.expect_states("clean", "toxic")
+        firefox.visit_extension("ui/options.html")
+        firefox.expect("document.querySelector('#status').textContent", "Connected")
+        assert "proved" in firefox.driver.find_element(By.ID, "pairing").text
+    finally:
+        autostart.unregister()
+
+
 def test_a_correction_in_a_private_window_applies_but_is_not_kept(firefox, real_server):
     driver = firefox.driver
     firefox.configure(port=real_server.port)
@@ -131,6 +144,8 @@ def test_a_correction_in_a_private_window_applies_but_is_not_kept(firefox, real_
     eventually(lambda: len(driver.window_handles), 2)
     driver.switch_to.window(next(handle for handle in driver.window_handles if handle != ordinary))
     try:
+        # The window's own first page would replace one that is opened before it.
+        eventually(lambda: driver.current_url, "about:privatebrowsing")
         firefox.open(thread(RUDE_ZH))
         firefox.expect_states("toxic")
         ActionChains(driver).send_keys(Keys.TAB, Keys.ENTER, Keys.ENTER).perform()
@@ -139,15 +154,3 @@ def test_a_correction_in_a_private_window_applies_but_is_not_kept(firefox, real_
         driver.close()
         driver.switch_to.window(ordinary)
     assert list(driver.execute_script("return browser.storage.local.get(null)")) == ["settings"]
-
-
-def test_autostart_starts_the_server(firefox, port):
-    autostart.register()
-    try:
-        firefox.configure(port=port)
-        firefox.open(thread(KIND_ZH, RUDE_ZH))
-        firefox.expect_states("clean", "toxic")
-        firefox.visit_extension("ui/options.html")
-        firefox.expect("document.querySelector('#pairing').textContent.includes('proved')", True)
-    finally:
-        autostart.unregister()

@@ -1,7 +1,9 @@
 import json
 
+import numpy as np
 import onnx
 import pytest
+from scipy import sparse
 
 from support.clients import http_client
 from support.server import running_server
@@ -9,7 +11,7 @@ from support.tiny import labelled_csv
 from toxlens import Scorer
 from toxlens.cli import main
 from toxlens_training.checkpoint import read_description
-from toxlens_training.linear import LinearModel
+from toxlens_training.linear import LinearModel, _ratio_scales
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +48,13 @@ def test_ratio_scaling_leans_on_the_telling_words(folder, tmp_path):
         LinearModel.load(path).logits(["moron", "garden"], settings) for path in (folder / "mine", tmp_path)
     )
     assert scaled[0] > plain[0] > 0 > scaled[1]
+
+
+def test_ratio_scaling_favours_no_ngram_for_the_imbalance_alone():
+    toxic = np.arange(100) < 10
+    in_a_tenth_of_each_class, in_all, in_none = np.arange(100) % 10 == 0, np.ones(100), np.zeros(100)
+    features = sparse.csr_matrix(np.column_stack([in_a_tenth_of_each_class, in_all, *[in_none] * 500]))
+    assert _ratio_scales(features, toxic, np.ones(100)) == pytest.approx(0.25)
 
 
 def test_another_run_or_other_files_are_never_overwritten(folder, capsys):

@@ -163,5 +163,8 @@ def _fit_label(features: Any, targets: Array, weights: Array, settings: Settings
 
 def _ratio_scales(features: Any, toxic: Array, weights: Array) -> Array:
     """Naive Bayes's log-count ratios, as in Wang and Manning's NB-SVM."""
-    in_toxic, in_clean = (features.sign().T @ (weights * side) + 1 for side in (toxic, ~toxic))
-    return np.asarray(np.abs(np.log(in_toxic / in_toxic.sum() * in_clean.sum() / in_clean)) + _LEAST_SCALE)
+    counts = [features.sign().T @ (weights * side) for side in (toxic, ~toxic)]
+    # One prior rate for both classes. Adding 1 to each count would make every rare n-gram look like the smaller class.
+    prior = 1 / min(count.sum() for count in counts)
+    in_toxic, in_clean = (count / count.sum() + prior for count in counts)
+    return np.asarray(np.abs(np.log(in_toxic / in_clean)) + _LEAST_SCALE)

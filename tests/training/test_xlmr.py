@@ -18,7 +18,7 @@ from toxlens.cli import main
 from toxlens_training.corpus import Example, load_corpus
 from toxlens_training.graphs import graphs_in
 from toxlens_training.recipe import Locations, Recipe, Source
-from toxlens_training.transformer import trainer
+from toxlens_training.transformer import hardware, reading, sampling, trainer
 from toxlens_training.transformer.exits import highest_bars, matching_shifts
 from toxlens_training.transformer.hardware import CPU
 from toxlens_training.transformer.narrowing import narrow
@@ -128,6 +128,19 @@ def test_a_stopped_run_resumes_to_the_same_weights(folder, monkeypatch, capsys):
     assert train(folder, "stopped", save_seconds=0) == 0
     assert "resuming after step 7" in capsys.readouterr().err
     weights = [(folder / name / "weights.safetensors").read_bytes() for name in ("whole", "stopped")]
+    assert weights[0] == weights[1]
+
+
+def test_the_processes_that_feed_a_gpu_change_no_weight(folder, monkeypatch):
+    def as_for_a_gpu(prepare, parts, _):
+        return hardware.prepared_ahead(prepare, parts, torch.device("cuda"))
+
+    monkeypatch.setattr(hardware, "_MIN_PARTS_FOR_WORKERS", 1)
+    monkeypatch.setattr(hardware, "_MAX_WORKERS", 1)
+    for module in (sampling, reading):
+        monkeypatch.setattr(module, "prepared_ahead", as_for_a_gpu)
+    assert train(folder, "fed") == 0
+    weights = [(folder / name / "weights.safetensors").read_bytes() for name in ("whole", "fed")]
     assert weights[0] == weights[1]
 
 

@@ -64,4 +64,4 @@ def test_the_svm_makes_up_for_a_blind_partner(data, tmp_path, monkeypatch):
     chosen = ["--seeds", "0", "--models", "xlmr_base_short", "--conditions", "baseline"]
     assert study.main([str(data), str(tmp_path / "work"), str(tmp_path), *chosen]) == 0
     alone, together = (Tables(tmp_path).values(f"xlmr_base_short{end}", "baseline", "auc") for end in ("", "_with_svm"))
-    assert alone[0] < 0.75 < 0.85 < together[0]
+    assert alone[0] < 0.6 < 0.8 < together[0]

@@ -125,7 +125,7 @@ def cells() -> Iterator[Cell]:
             share = CONDITIONS[condition].share
             models = ["lr", "svm"]
             models += ["bilstm"] if condition in PAPER or share != FEW else []
-            models += ["svm_default"] if condition == "eda" or share != FEW else []
+            models += ["svm_default"] if condition in ("eda", "bt_all") or share != FEW else []
             # More labels take a network more than minutes, and a seed hardly matters to the rest without augmentation.
             if seed == SEEDS[0] or share == FEW:
                 yield from (Cell(model, condition, seed) for model in models)

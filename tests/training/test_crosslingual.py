@@ -124,6 +124,16 @@ def test_a_failure_stops_only_what_needs_it_and_the_study_resumes(folder, tmp_pa
     assert name_of(Evidence(Data(other), Logits(tmp_path / "work/logits.csv")).best()) == "base_self_trained"
 
 
+def test_sweeps_are_compared_on_the_splits_that_both_have(folder, tmp_path):
+    data, logits = Data(folder), Logits(tmp_path / "logits.csv")
+    for name, seed, sign in (("compact", 0, 1), ("compact", 1, -1), ("compact_focal", 0, 1)):
+        for run in cross_validation(MODELS[name], seed):
+            logits.save(run, {"posts": sign * (data.toxic[data.held_out(run)] - 0.5)}, seconds=1)
+    assert command.main([str(folder), str(tmp_path), str(tmp_path), "--report-only"]) == 0
+    [focal] = table(tmp_path / "crosslingual-sweeps.csv")
+    assert [float(focal[figure]) for figure in ("auc", "gain", "low", "high")] == [1, 0, 0, 0]
+
+
 def test_chosen_models_run_with_what_they_need(folder, tmp_path):
     evidence = Evidence(Data(folder), Logits(tmp_path / "logits.csv"))
     runs = planned("scaled", evidence, set(), only=["M_c", "base_staged"])

@@ -86,22 +86,24 @@ def _save_sweeps(evidence: Evidence, folder: Path) -> None:
     judged = ["accuracy", "f1", "recall_toxic", "recall_clean"]
     thresholds = Results(folder / "crosslingual-thresholds.csv", ["model", "rule"], judged)
     by_team = {
-        name_of(team): [
-            evidence.held_out(team, seed)
+        name_of(team): {
+            seed: evidence.held_out(team, seed)
             for seed in SEEDS
             if all(evidence.logits.has(*cross_validation(model, seed)) for model in team)
-        ]
+        }
         for team in evidence.teams()
     }
     for name, seeds in by_team.items():
         # A sweep is compared with the model that it varies, and anything else with the SVM.
         against = "compact" if name.startswith("compact_") and "+" not in name else SVM.name
         if plain := by_team.get(against):
-            auc = float(np.mean([roc_auc_score(evidence.toxic, logits) for logits in seeds]))
-            gain, low, high = auc_difference(seeds, plain, evidence.toxic) if name != against else (0.0, 0.0, 0.0)
+            auc = float(np.mean([roc_auc_score(evidence.toxic, logits) for logits in seeds.values()]))
+            # Some splits are harder than others, so only those that both models have are compared.
+            own, other = zip(*((seeds[seed], plain[seed]) for seed in seeds if seed in plain), strict=True)
+            gain, low, high = auc_difference(own, other, evidence.toxic) if name != against else (0.0, 0.0, 0.0)
             sweeps.save(model=name, seeds=len(seeds), auc=auc, against=against, gain=gain, low=low, high=high)
         for rule in RULES:
-            figures = [judge(rule, logits, evidence.toxic) for logits in seeds]
+            figures = [judge(rule, logits, evidence.toxic) for logits in seeds.values()]
             means = {figure: float(np.mean([seed[figure] for seed in figures])) for figure in judged}
             thresholds.save(model=name, rule=rule, **means)
 

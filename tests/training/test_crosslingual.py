@@ -134,6 +134,19 @@ def test_sweeps_are_compared_on_the_splits_that_both_have(folder, tmp_path):
     assert [float(focal[figure]) for figure in ("auc", "gain", "low", "high")] == [1, 0, 0, 0]
 
 
+def test_best_row_never_mixes_two_models(folder, tmp_path, capsys):
+    data, logits = Data(folder), Logits(tmp_path / "logits.csv")
+    for name, sign, seeds in (("compact", -1, 3), ("compact_focal", 1, 1)):
+        right = {"posts": sign * (data.toxic - 0.5), "test": sign * (data.test_toxic - 0.5)}
+        for run in cross_validation(MODELS[name]):
+            logits.save(run, {"posts": right["posts"][data.held_out(run)]}, seconds=1)
+        for seed in range(seeds):
+            logits.save(Run(MODELS[name], seed), right, seconds=1)
+    assert command.main([str(folder), str(tmp_path), str(tmp_path), "--report-only"]) == 0
+    assert "compact_focal leads in cross-validation" in capsys.readouterr().out
+    assert [row["auc"] for row in table(tmp_path / "crosslingual.csv")] == ["0.0000"] * 3
+
+
 def test_chosen_models_run_with_what_they_need(folder, tmp_path):
     evidence = Evidence(Data(folder), Logits(tmp_path / "logits.csv"))
     runs = planned("scaled", evidence, set(), only=["M_c", "base_staged"])

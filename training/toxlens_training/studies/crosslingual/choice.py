@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product, starmap
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -57,8 +58,10 @@ class Evidence:
         pairs = [(model, SVM) for model in models if model.kind != SVM.kind and SVM in models]
         return [*((model,) for model in models), *pairs]
 
-    def best(self) -> Team:
-        return max(self.teams(), key=lambda team: roc_auc_score(self.toxic, self.held_out(team)), default=())
+    def best(self, tested_at: Sequence[int] = ()) -> Team:
+        """Of the teams whose test runs have finished at these seeds."""
+        teams = [team for team in self.teams() if self.logits.has(*starmap(Run, product(team, tested_at)))]
+        return max(teams, key=lambda team: roc_auc_score(self.toxic, self.held_out(team)), default=())
 
     def _calibration(self, model: Model) -> np.poly1d:
         return platt(self.held_out([model]), self.toxic)

@@ -67,17 +67,21 @@ def _save_row(name: str, seed: int, flagged: dict[str, Array], logits: Array, ev
 
 def _save_best(evidence: Evidence, folder: Path) -> list[Array]:
     """Returns which test posts each seed got right."""
-    team = evidence.best()
+    # The rows stay one team's until a team that overtakes it has all of its runs.
+    team, leader = evidence.best(tested_at=SEEDS), evidence.best()
+    if leader != team:
+        print(f"{name_of(leader)} leads in cross-validation, and becomes {BEST} once its test runs have finished")
+    if not team:
+        return []
     held_out = evidence.held_out(team)
     rule = best_rule(held_out, evidence.toxic)
     print(f"{BEST} is {name_of(team)}, with the rule {rule}")
     right = []
     for seed in SEEDS:
-        if evidence.logits.has(*(Run(model, seed) for model in team)):
-            logits = {scored: evidence.joint(team, seed, None, scored) for scored in ("posts", "test")}
-            flagged = {scored: verdicts(rule, held_out, evidence.toxic, new) for scored, new in logits.items()}
-            _save_row(BEST, seed, flagged, logits["test"], evidence, folder)
-            right.append(flagged["test"] == evidence.data.test_toxic)
+        logits = {scored: evidence.joint(team, seed, None, scored) for scored in ("posts", "test")}
+        flagged = {scored: verdicts(rule, held_out, evidence.toxic, new) for scored, new in logits.items()}
+        _save_row(BEST, seed, flagged, logits["test"], evidence, folder)
+        right.append(flagged["test"] == evidence.data.test_toxic)
     return right
 
 

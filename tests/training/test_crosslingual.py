@@ -1,5 +1,6 @@
 import csv
 import gzip
+import re
 import shutil
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from support.tiny import INSULTS, labelled_rows, pretrained
+from toxlens.errors import ToxlensError
 from toxlens_training.studies.crosslingual import __main__ as command
 from toxlens_training.studies.crosslingual import schedule
 from toxlens_training.studies.crosslingual.choice import Evidence, name_of
@@ -96,10 +98,10 @@ def test_held_out_and_test_posts_are_never_learnt(folder):
 
 
 def test_a_failure_stops_only_what_needs_it_and_the_study_resumes(folder, tmp_path, monkeypatch, capsys):
-    arguments = [str(folder), str(tmp_path / "work"), str(tmp_path)]
+    arguments = [str(folder), str(tmp_path / "work"), str(tmp_path), "--preset", "repeated"]
     monkeypatch.setattr(command, "start_worker", lambda threads: ThreadPoolExecutor(1))
     monkeypatch.setattr("toxlens_training.studies.crosslingual.plan.SWEEPS", SWEEPS[:1])
-    monkeypatch.setattr("toxlens_training.studies.crosslingual.plan._REPEATED_ONLY", ())
+    monkeypatch.setattr("toxlens_training.studies.crosslingual.plan._SMALLER_BATCHES", ())
     monkeypatch.setattr(schedule, "carry_out", partial(pretend_training, failing=("first_stage", "M_ro")))
     assert command.main(arguments) == 1
     assert "base_self_trained-0-2" in capsys.readouterr().err
@@ -111,7 +113,7 @@ def test_a_failure_stops_only_what_needs_it_and_the_study_resumes(folder, tmp_pa
     monkeypatch.setattr(schedule, "carry_out", pretend_training)
     assert command.main([*arguments, "--plot", str(tmp_path / "plot.png")]) == 0
     printed = capsys.readouterr().out
-    assert [line for line in printed.splitlines() if "finished M_" in line] == ["finished M_ro-0-all"]
+    assert sorted(re.findall("finished M_.*", printed)) == ["finished M_ro-0-all", "finished M_ro-1-all"]
     assert "M_best is base_self_trained," in printed
     assert "| M_best | 3 | " in printed and "(88.3) |" in printed
     best = [row for row in table(tmp_path / "crosslingual.csv") if row["model"] == "M_best"]
@@ -149,8 +151,26 @@ def test_best_row_never_mixes_two_models(folder, tmp_path, capsys):
 
 def test_chosen_models_run_with_what_they_need(folder, tmp_path):
     evidence = Evidence(Data(folder), Logits(tmp_path / "logits.csv"))
-    runs = planned("scaled", evidence, set(), only=["M_c", "base_staged"])
+    runs = planned("repeated", evidence, set(), only=["M_c", "base_staged"])
     assert {run.model.name for run in runs} == {"M_c", "first_stage", "base_staged"}
+
+
+def test_the_default_preset_is_the_ten_and_refuses_other_names(folder, tmp_path):
+    evidence = Evidence(Data(folder), Logits(tmp_path / "logits.csv"))
+    assert list(planned("scaled", evidence, set())) == list(map(Run, SCALED))
+    with pytest.raises(ToxlensError, match="scaled has no compact;"):
+        command.main([str(folder), str(tmp_path), str(tmp_path), "--only", "M_c", "compact"])
+
+
+def test_only_the_winner_meets_the_test_and_only_after_every_sweep(folder, tmp_path):
+    evidence = Evidence(Data(folder), Logits(tmp_path / "logits.csv"))
+    for name, sign in (("compact", -1), ("compact_focal", 1)):
+        runs = planned("sweeps", evidence, set(), only=["compact", "compact_focal"])
+        assert {run.fold for run in runs} == {0, 1, 2}
+        for run in cross_validation(MODELS[name]):
+            evidence.logits.save(run, {"posts": sign * evidence.data.toxic[evidence.data.held_out(run)]}, seconds=1)
+    runs = planned("sweeps", evidence, set(), only=["compact", "compact_focal"])
+    assert [run.name for run in runs if run.fold is None] == [f"compact_focal-{seed}-all" for seed in range(3)]
 
 
 def test_the_thesis_preset_is_the_ten_at_the_published_batch(folder, tmp_path):

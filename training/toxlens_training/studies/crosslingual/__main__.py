@@ -28,8 +28,12 @@ def main(arguments: list[str]) -> int:
 
 
 def _train(args: argparse.Namespace, evidence: Evidence) -> list[str]:
+    only = args.only or NAMES
+    in_preset = {run.model.name for run in planned(args.preset, evidence, set(), only)}
+    if strangers := [name for name in args.only if name not in in_preset]:
+        raise ToxlensError(f"the preset {args.preset} has no {', '.join(strangers)}; choose another with --preset")
     prepare = partial(task_for, evidence=evidence, work=args.work, bases={BASE: args.base, COMPACT: args.compact})
-    schedule = Schedule(partial(planned, args.preset, evidence, only=args.only), prepare, evidence.logits)
+    schedule = Schedule(partial(planned, args.preset, evidence, only=only), prepare, evidence.logits)
     threads = args.threads or max(1, (os.process_cpu_count() or 1) // args.workers)
     print(f"Each run's progress is in a log in {args.work}", flush=True)
     for run in schedule.runs(args.workers, partial(start_worker, threads)):
@@ -46,7 +50,7 @@ def _parser() -> argparse.ArgumentParser:
     add("results", type=Path, help="for the tables")
     add("--plot", type=Path, metavar="FILE", help="draw the accuracies beside the thesis's")
     add("--preset", choices=PRESETS, default=PRESETS[0])
-    add("--only", nargs="+", choices=NAMES, default=NAMES, metavar="NAME", help="these of the preset's models")
+    add("--only", nargs="+", choices=NAMES, default=[], metavar="NAME", help="these of the preset's models")
     add("--workers", type=_count, default=2, metavar="N", help="runs at a time (default: 2)")
     add("--threads", type=_count, metavar="N", help="for each worker (default: an equal share of the cores)")
     add("--base", default=BASE, metavar="MODEL", help="a folder or hub name to use for XLM-R base")

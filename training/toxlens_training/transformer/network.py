@@ -13,6 +13,7 @@ from transformers import AutoConfig, AutoModel
 
 from toxlens_training.checkpoint import WEIGHTS
 from toxlens_training.transformer.hardware import CPU, encoder_options
+from toxlens_training.transformer.packing import packed_states, worth_packing
 
 # The logit of every token in a window that left early.
 _BLAMELESS = -100.0
@@ -74,14 +75,19 @@ class Network(Head):
         heads = dict(self.exits.items())
         self.exits = nn.ModuleDict({layer: heads.get(layer) or Head(*shape) for layer in self.encoder.config.exit_bars})
 
-    def forward(self, input_ids: Tensor, mask: Tensor | None = None) -> Outputs:
+    def forward(self, input_ids: Tensor, mask: Tensor | None = None, *, needs_tokens: bool = True) -> Outputs:
         """Every head's outputs. Without a mask, nothing is padding."""
-        # Given a flat mask, transformers waits for the GPU to learn whether anything is padding.
-        seen = mask[:, None] if mask is not None and mask.is_cuda else mask
-        layers = self.encoder(input_ids=input_ids, attention_mask=seen, output_hidden_states=True).hidden_states
+        last, by_first = len(self.encoder.encoder.layer), getattr(self.encoder.config, "pooling", "") == "first"
+        if self.training and mask is not None and worth_packing(self.encoder, mask):
+            depths = {*self.exit_bars, last}
+            layers = packed_states(self.encoder, input_ids, mask, depths, first_only=by_first and not needs_tokens)
+        else:
+            # Given a flat mask, transformers waits for the GPU to learn whether anything is padding.
+            seen = mask[:, None] if mask is not None and mask.is_cuda else mask
+            layers = self.encoder(input_ids=input_ids, attention_mask=seen, output_hidden_states=True).hidden_states
         with torch.autocast(input_ids.device.type, enabled=False):
-            states = layers[-1].float()
-            pooled = states[:, 0] if getattr(self.encoder.config, "pooling", "") == "first" else self.pool(states, mask)
+            states = layers[last].float()
+            pooled = states[:, 0] if by_first else self.pool(states, mask)
             exit_logits = [head(layers[int(layer)].float(), mask) for layer, head in self.exits.items()]
             return Outputs(self.classifier(pooled), self.token_classifier(states)[..., 0], pooled, exit_logits)
 

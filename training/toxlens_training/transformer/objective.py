@@ -37,7 +37,8 @@ class Objective(nn.Module):
             torch.from_numpy(part).to(self.source_heads.weight.device, non_blocking=True)
             for part in batch._replace(targets=batch.targets[:, self.columns])
         )
-        logits, token_logits, pooled, exit_logits = self.network(ids.long(), mask)
+        needs_tokens = not self.settings.plain_loss
+        logits, token_logits, pooled, exit_logits = self.network(ids.long(), mask, needs_tokens=needs_tokens)
         errors = self._label_errors(torch.stack([logits, *exit_logits]), targets, trust)
         loss = errors[0] + _EXIT_WEIGHT * errors[1:].sum(0)
         if self.settings.plain_loss:

@@ -23,7 +23,7 @@ from toxlens_training.studies.crosslingual.design import FIRST_STAGE, TEACHERS
 from toxlens_training.studies.crosslingual.runs import Run
 
 _LEAST_BATCH_ROWS = 4
-_CPU_BATCH_ROWS = 5
+_CPU_BATCH_ROWS = 16
 _GPU_BATCH_TOKENS = 8_192
 
 

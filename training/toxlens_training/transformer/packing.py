@@ -23,7 +23,7 @@ def packed_states(
 ) -> dict[int, Tensor]:
     """The padded states after so many layers. With `first_only`, the last layer gives each row's first alone."""
     lengths = mask.sum(1)
-    sizes, counts = (part.tolist() for part in lengths.unique_consecutive(return_counts=True))
+    sizes, counts = (part.tolist() for part in torch.unique_consecutive(lengths, return_counts=True))
     layers, states, kept = encoder.encoder.layer, encoder.embeddings(input_ids=ids)[mask], {}
     for depth, layer in enumerate(layers, 1):
         asking = states

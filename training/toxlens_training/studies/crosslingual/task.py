@@ -23,7 +23,7 @@ from toxlens_training.studies.crosslingual.design import FIRST_STAGE, TEACHERS
 from toxlens_training.studies.crosslingual.runs import Run
 
 _LEAST_BATCH_ROWS = 4
-_CPU_BATCH_ROWS = 16
+_CPU_BATCH_ROWS = 8
 _GPU_BATCH_TOKENS = 8_192
 
 
@@ -84,7 +84,7 @@ def carry_out(task: Task) -> dict[str, Array]:
 
 
 def _batches_per_step(rows: int, window: int) -> int:
-    """The step is the same either way. A CPU pays for padding, and a GPU for each batch."""
+    """The step is the same either way. A CPU is as quick with small batches, while a GPU pays for each."""
     import torch
 
     return math.ceil(rows * window / _GPU_BATCH_TOKENS if torch.cuda.is_available() else rows / _CPU_BATCH_ROWS)
